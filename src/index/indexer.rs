@@ -64,6 +64,10 @@ impl Indexer {
         }
     }
 
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
     /// The version of `path` that these bytes would be. `None` if they are binary.
     pub fn source(&self, path: &str, bytes: &[u8]) -> Option<Arc<Source>> {
         let known = self
