@@ -24,25 +24,37 @@ impl Snapshot {
         if symbol.node_type == NodeType::Endpoint {
             return self.possible_requests(used);
         }
-        let (name, mut uses) = (definer.facts.text(symbol.name), Vec::new());
-        for file in self.listed(Index::Undecided, name) {
+        self.undecided_names(used, definer, symbol).collect()
+    }
+
+    /// As [`Self::undecided_uses`] but for requests, where the first few may be enough.
+    pub fn each_undecided_use(&self, node: NodeRef) -> impl Iterator<Item = Use<'_>> {
+        let (source, symbol) = self.definition(node);
+        symbol.into_iter().flat_map(move |symbol| self.undecided_names(node, source, symbol))
+    }
+
+    fn undecided_names<'g: 'd, 'd>(
+        &'g self,
+        used: NodeRef,
+        definer: &'d Source,
+        symbol: &'d Symbol,
+    ) -> impl Iterator<Item = Use<'g>> + 'd {
+        let name = definer.facts.text(symbol.name);
+        self.listed(Index::Undecided, name).flat_map(move |file| {
             let entry = self.entry(file);
-            for undecided in entry.undecided_named(name) {
-                let user = NodeRef { file, symbol: entry.source.facts.scope_key(undecided.from) };
-                if can_mean(&entry.source, undecided.spelling, definer, symbol) {
-                    uses.push(Use {
-                        user,
-                        used,
-                        edge_type: undecided.edge_type,
-                        doubt: Some(Doubt::Undecided(undecided.spelling)),
-                        is_direct: false,
-                        owner: file,
-                        lines: std::slice::from_ref(&undecided.line),
-                    });
-                }
-            }
-        }
-        uses
+            let namesakes = entry.undecided_named(name).iter();
+            namesakes.filter(move |it| can_mean(&entry.source, it.spelling, definer, symbol)).map(
+                move |undecided| Use {
+                    user: NodeRef { file, symbol: entry.source.facts.scope_key(undecided.from) },
+                    used,
+                    edge_type: undecided.edge_type,
+                    doubt: Some(Doubt::Undecided(undecided.spelling)),
+                    is_direct: false,
+                    owner: file,
+                    lines: std::slice::from_ref(&undecided.line),
+                },
+            )
+        })
     }
 
     /// The sure uses of `node`, and its possible ones: the undecided uses of its name, and the uses

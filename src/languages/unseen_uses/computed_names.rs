@@ -1,5 +1,7 @@
 //! The idioms by which code reaches definitions whose names it works out as it runs.
 
+use memchr::memmem;
+
 use crate::languages::family;
 use crate::link::Source;
 
@@ -12,47 +14,59 @@ pub enum ImportForm {
     Wildcard,
 }
 
-/// `statement` is the line of `text` that imports the module with this name.
-pub fn import_form(importer: &Source, text: &str, statement: &str, module: &str) -> Option<ImportForm> {
-    if statement.contains("import *") && !statement.contains("* as") || statement.contains("export * from") {
-        return Some(ImportForm::Wildcard);
+/// Tells the forms of one file's imports.
+pub struct Imports<'t> {
+    text: &'t str,
+    /// In Python: the first arguments of the calls that look into an object.
+    inspected: Option<Vec<&'t str>>,
+}
+
+impl<'t> Imports<'t> {
+    pub fn new(importer: &Source, text: &'t str) -> Self {
+        let inspected = || {
+            let calls = ["getattr(", "vars(", "getmembers(", "dir(", "from_object("].into_iter();
+            let rests = calls.flat_map(|call| after_each(text, call));
+            let mut arguments: Vec<_> = rests.filter_map(|rest| rest.split([',', ')']).next()).collect();
+            arguments.sort_unstable();
+            arguments.dedup();
+            arguments
+        };
+        Self { text, inspected: (family(&importer.class) == "python").then(inspected) }
     }
-    let is_whole = match (family(&importer.class), statement.split_once("* as ")) {
-        ("python", _) => {
-            let alias = statement.rsplit_once(" as ").map_or(module, |(_, alias)| alias.trim());
-            let is_inspected = |call: &&str| {
-                let mut arguments =
-                    text.split(*call).skip(1).filter_map(|rest| rest.split([',', ')']).next());
-                arguments.any(|argument| argument.ends_with(alias))
-            };
-            ["getattr(", "vars(", "getmembers(", "dir(", "from_object("].iter().any(is_inspected)
+
+    /// `statement` is the line that imports the module with this name.
+    pub fn form(&self, statement: &str, module: &str) -> Option<ImportForm> {
+        if statement.contains("import *") && !statement.contains("* as")
+            || statement.contains("export * from")
+        {
+            return Some(ImportForm::Wildcard);
         }
-        (_, Some((start, rest))) => {
+        let is_whole = if let Some(inspected) = &self.inspected {
+            let alias = || statement.rsplit_once(" as ").map_or(module, |(_, alias)| alias.trim());
+            inspected.iter().any(|argument| argument.ends_with(alias()))
+        } else if let Some((start, rest)) = statement.split_once("* as ") {
             let alias = rest.split_whitespace().next().unwrap_or_default();
             let is_bare = |(at, _): &(usize, &str)| {
-                let (before, after) = (&text[..*at], &text[at + alias.len()..]);
+                let (before, after) = (&self.text[..*at], &self.text[at + alias.len()..]);
                 !before.ends_with(|c: char| c.is_alphanumeric() || c == '/')
                     && !after.starts_with(|c: char| c.is_alphanumeric() || c == '.')
             };
-            start.contains("export") || text.match_indices(alias).filter(is_bare).count() > 1
-        }
-        (_, None) => {
+            start.contains("export") || self.text.match_indices(alias).filter(is_bare).count() > 1
+        } else {
             statement.contains("import(")
                 || statement.split_once("require(").is_some_and(|(start, _)| !start.contains('}'))
-        }
-    };
-    is_whole.then_some(ImportForm::Whole)
+        };
+        is_whole.then_some(ImportForm::Whole)
+    }
 }
 
-/// Whether the code looks up members of its own classes, or of its own module, by a computed name.
+/// Whether the code looks up members of its own classes by a computed name.
 pub fn looks_up_own_members(text: &str) -> bool {
-    const LOOKUPS: [&str; 12] = [
+    const LOOKUPS: [&str; 10] = [
         "getattr(self,",
         "getattr(cls,",
         "dir(self",
         "getmembers(",
-        "globals()",
-        "modules[__name__]",
         "this[",
         "$this->$",
         "$this->{",
@@ -60,8 +74,30 @@ pub fn looks_up_own_members(text: &str) -> bool {
         "getDeclaredMethod",
         "GetMethod",
     ];
+    has_computed_lookup(text, &LOOKUPS)
+}
+
+/// Whether the code looks up what its own module defines by a computed name.
+pub fn looks_up_own_definitions(text: &str) -> bool {
+    has_computed_lookup(
+        text,
+        &["globals()", "locals()[", "vars()", "modules[__name__]", "window[", "globalThis["],
+    )
+}
+
+/// Whether the code asks a class for those that extend it.
+pub fn lists_heirs(text: &str) -> bool {
+    text.contains("__subclasses__")
+}
+
+fn has_computed_lookup(text: &str, lookups: &[&'static str]) -> bool {
     let is_computed = |rest: &str| !rest.trim_start().starts_with(['"', '\'']);
-    LOOKUPS.iter().any(|lookup| text.split(lookup).skip(1).any(is_computed))
+    lookups.iter().any(|lookup| after_each(text, lookup).any(is_computed))
+}
+
+/// The rest of the text after each place that has `start`.
+fn after_each<'t>(text: &'t str, start: &'static str) -> impl Iterator<Item = &'t str> {
+    memmem::find_iter(text.as_bytes(), start).map(move |at| &text[at + start.len()..])
 }
 
 /// Whether the code may load each module that it finds in a folder.

@@ -1,7 +1,8 @@
 //! The files and definitions that a runtime, a tool or a framework finds by itself.
 
-use super::{heading, is_among, is_private};
-use crate::extract::{Dispatch, Slot, Symbol};
+use super::classes::{base_count, has_metaclass};
+use super::{heading, is_among, is_private, lines_between};
+use crate::extract::{Dispatch, Symbol};
 use crate::languages::implicit_calls::{active_decorators, is_protocol_method, is_run_on_load};
 use crate::languages::test_conventions::{governed_by, is_command, is_program};
 use crate::languages::{family, is_constructor};
@@ -26,8 +27,19 @@ const SCRIPT_ENTRY_FOLDERS: &str = "pages app routes api layouts middleware plug
     public static scripts bin seeds";
 /// As in `vite.config.ts` and `Button.stories.tsx`.
 const SCRIPT_ENTRY_INFIXES: &str = "config conf stories story setup worker bench test-d";
+/// What routers and hosts take from a page or an entry file.
+const CONVENTIONAL_EXPORTS: &str = "default GET HEAD POST PUT PATCH DELETE OPTIONS ALL Route ErrorBoundary \
+    HydrateFallback Layout Head action actions activate deactivate clientAction clientLoader config dynamic \
+    generateMetadata generateStaticParams generateViewport getServerSideProps getStaticPaths getStaticProps \
+    handle handleError headers links load loader maxDuration meta metadata middleware onRequest prerender \
+    register revalidate runtime shouldRevalidate ssr viewport";
 /// The functions that a runtime or a host calls.
 const ENTRY_FUNCTIONS: &str = "main Main WinMain DllMain lambda_handler handler create_app make_app setup";
+
+/// The functions and types, by their last names, that make a value and do nothing else.
+const PURE_CALLS: &str = "compile MustCompile getLogger frozenset set dict list tuple bytes str int float \
+    join format split dedent timedelta Decimal Path TypeVar ParamSpec NewType namedtuple object \
+    New Errorf make Set Map WeakMap WeakSet RegExp Symbol freeze";
 
 /// Whether nothing in the file is ever reported: it is no code, or not the project's to tidy.
 pub fn is_left_alone(source: &Source, text: &str) -> bool {
@@ -83,18 +95,30 @@ pub fn is_entry_file(source: &Source) -> bool {
     }
 }
 
+/// Whether a tool that loads the module would take this definition from it.
+pub fn is_taken_by_convention(source: &Source, symbol: &Symbol) -> bool {
+    let name = source.facts.text(symbol.name);
+    match family(&source.class) {
+        "python" => symbol.node_type != NodeType::Function,
+        _ => {
+            let default = source.facts.binding(None, "default");
+            is_among(name, CONVENTIONAL_EXPORTS)
+                || default.is_some_and(|it| source.facts.last_name(it) == name)
+        }
+    }
+}
+
 /// Whether something may find or need the definition without naming it. `class` is its container,
-/// and `text` that of its file.
+/// and `lines` are those of its file.
 pub fn is_found_unnamed(
     source: &Source,
     symbol: &Symbol,
     class: Option<(&Source, &Symbol)>,
-    text: &str,
+    lines: &[&str],
 ) -> bool {
     let (facts, language) = (&*source.facts, family(&source.class));
-    let (name, heading) = (facts.text(symbol.name), heading(text, symbol));
-    let mut lead_in =
-        text.lines().take(symbol.name_line as usize).skip((symbol.lines[0] as usize).saturating_sub(2));
+    let (name, heading) = (facts.text(symbol.name), heading(lines, symbol));
+    let mut lead_in = lines_between(lines, symbol.lines[0].saturating_sub(1), symbol.name_line).iter();
     if active_decorators(source, symbol).next().is_some()
         || is_run_on_load(source, symbol)
         || is_among(name, ENTRY_FUNCTIONS)
@@ -107,20 +131,34 @@ pub fn is_found_unnamed(
     match (symbol.node_type, class) {
         (NodeType::Function, Some(class)) => is_method_found_unnamed(source, symbol, class, heading),
         (NodeType::Function, None) => is_protocol_method(source, symbol) && language != "python",
-        // Metaclasses and scanners of assemblies find a class by its base.
-        (NodeType::Class, None) => {
-            has_bases(source, symbol) && !matches!(language, "javascript" | "go" | "rust" | "c")
-        }
+        (NodeType::Class, None) => has_metaclass(source, symbol),
         // An initialiser may have effects, and a constant in a list may number the others.
         (NodeType::Constant | NodeType::Variable, None) => {
-            let holds_settings = language == "python"
-                && (is_entry_file(source) || is_package_file(source))
-                && !is_command(source);
-            heading.contains('(') || heading.contains("iota") || !heading.contains('=') || holds_settings
+            let is_setting = language == "python"
+                && (name.starts_with("__")
+                    || (is_entry_file(source) || is_package_file(source)) && !is_command(source));
+            let is_computed_ahead = symbol.is_alias
+                || language == "rust"
+                || (language == "go" && symbol.node_type == NodeType::Constant);
+            let mut definition = lines_between(lines, symbol.name_line, symbol.lines[1]).iter();
+            is_setting
+                || heading.contains("iota")
+                || !heading.contains('=')
+                || (!is_computed_ahead && definition.any(|line| may_have_effects(line)))
         }
         // Serialisers and metaclasses read fields, members of enums and nested classes.
         _ => true,
     }
+}
+
+/// Whether the line awaits something, or calls what is not known to only make a value.
+fn may_have_effects(line: &str) -> bool {
+    let is_in_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$');
+    let is_call = |before: &str| match before.rsplit(|c| !is_in_word(c)).next() {
+        None | Some("") => before.ends_with([')', ']', '>', '!', '}', '.']),
+        Some(callee) => !is_among(callee, PURE_CALLS),
+    };
+    line.contains("await ") || line.match_indices('(').any(|(at, _)| is_call(line[..at].trim_end()))
 }
 
 fn is_method_found_unnamed(
@@ -147,12 +185,6 @@ fn is_method_found_unnamed(
         _ => method.is_property || ["get", "set", "is"].iter().any(has_prefix),
     };
     // A base may look for a static method too, as React's does.
-    let is_static_hook = method.dispatch == Dispatch::Static && has_bases(owner, class);
+    let is_static_hook = method.dispatch == Dispatch::Static && base_count(owner, class) > 0;
     (is_by_convention || is_static_hook) && !is_private(name, heading)
-}
-
-fn has_bases(source: &Source, class: &Symbol) -> bool {
-    let scope = source.facts.find_symbol(class.key);
-    [Slot::Bases, Slot::Interfaces].into_iter().any(|slot| source.facts.binding(scope, slot).is_some())
-        || source.facts.text(class.signature).contains("metaclass")
 }

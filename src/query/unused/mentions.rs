@@ -13,7 +13,8 @@ use crate::graph::Snapshot;
 use crate::languages::family;
 use crate::languages::test_conventions::{Users, is_program};
 use crate::languages::unseen_uses::{
-    ImportForm, import_form, is_module, lists_modules, looks_up_own_members,
+    ImportForm, Imports, is_module, lists_heirs, lists_modules, looks_up_own_definitions,
+    looks_up_own_members,
 };
 use crate::model::{Category, EdgeType, FileClass, FileId, NodeRef, NodeType, path};
 use crate::query::source_text::source_text;
@@ -41,41 +42,63 @@ pub struct Mentions<'g> {
     /// The names of the folders whose modules may be loaded by a computed name.
     pub loaded_folders: FxHashSet<String>,
     /// The files that look up their own definitions by a computed name.
-    pub reflective: FxHashSet<FileId>,
+    pub reflective_modules: FxHashSet<FileId>,
+    /// The files that do so with the members of their classes.
+    pub reflective_classes: FxHashSet<FileId>,
+    /// Whether any code asks a class for those that extend it.
+    pub lists_heirs: bool,
+    /// The names and modules that a document has.
+    documented: FxHashSet<&'g str>,
     /// For each module, its importers that take more than they name.
     pub broad_imports: FxHashMap<FileId, Vec<(FileId, ImportForm)>>,
 }
 
 /// The words to look for.
+#[derive(Default)]
 struct Wanted<'g> {
     names: FxHashSet<&'g str>,
     modules: FxHashSet<&'g str>,
+    in_documents: FxHashSet<&'g str>,
 }
 
 impl<'g> Mentions<'g> {
-    pub fn search(graph: &'g Snapshot, root: &Path, nodes: impl Iterator<Item = NodeRef>) -> Self {
-        let (mut names, mut modules) = (FxHashSet::default(), FxHashSet::default());
-        for node in nodes {
-            modules.insert(module_name(graph.path(node.file)));
-            names.extend(Some(graph.name(node)).filter(|_| !node.is_file()));
+    /// Takes each definition or file with whether to look for it in documents too.
+    pub fn search(graph: &'g Snapshot, root: &Path, nodes: impl Iterator<Item = (NodeRef, bool)>) -> Self {
+        let mut wanted = Wanted::default();
+        for (node, needs_documents) in nodes {
+            wanted.modules.insert(module_name(graph.path(node.file)));
+            wanted.names.extend((!node.is_file()).then(|| graph.name(node)));
+            if needs_documents {
+                wanted.in_documents.extend(names_in_documents(graph, node));
+            }
         }
-        if modules.is_empty() {
+        if wanted.modules.is_empty() {
             return Self::default();
         }
-        let wanted = Wanted { names, modules };
-        let is_read = |file: &FileId| {
-            let source = &graph.entry(*file).source;
-            source.class.category != Category::Docs || path::has_extension(&source.path, &["mdx", "txt"])
-        };
-        let files: Vec<_> = graph.entries().map(|(file, _)| file).filter(is_read).collect();
         let add = |mut mentions: Self, &file: &FileId| {
-            if let Some(text) = source_text(root, &graph.entry(file).source) {
+            let source = &*graph.entry(file).source;
+            let is_document = source.class.category == Category::Docs;
+            let may_use = !is_document || path::has_extension(&source.path, &["mdx", "txt"]);
+            let may_document = is_document && !wanted.in_documents.is_empty();
+            let Some(text) = (may_use || may_document).then(|| source_text(root, source)).flatten() else {
+                return mentions;
+            };
+            if may_document {
+                mentions.add_documented(&wanted, &text);
+            }
+            if may_use {
                 mentions.add_words(graph, &wanted, file, &text);
                 mentions.add_computed_names(graph, file, &text);
             }
             mentions
         };
+        let files: Vec<_> = graph.entries().map(|(file, _)| file).collect();
         files.par_iter().fold(Self::default, add).reduce(Self::default, Self::merged)
+    }
+
+    /// Whether a document names the definition, its class or its module.
+    pub fn is_documented(&self, graph: &'g Snapshot, node: NodeRef) -> bool {
+        names_in_documents(graph, node).any(|name| self.documented.contains(name))
     }
 
     /// Who mentions the definition or the file.
@@ -107,49 +130,48 @@ impl<'g> Mentions<'g> {
         self.whole_modules.contains(module_name(file))
     }
 
+    /// A module counts only at the end of a dotted path or in an import, since its name is a plain word.
+    fn add_documented(&mut self, wanted: &Wanted<'g>, text: &str) {
+        for Word { text: word, start, .. } in words(text, is_in_word) {
+            let Some(&name) = wanted.in_documents.get(word) else { continue };
+            let (before, after) = (&text[..start], &text[start + word.len()..]);
+            let is_module = (before.ends_with('.') && !after.starts_with('.')) || before.ends_with("import ");
+            if is_module || !wanted.modules.contains(name) || wanted.names.contains(name) {
+                self.documented.insert(name);
+            }
+        }
+    }
+
     fn add_words(&mut self, graph: &'g Snapshot, wanted: &Wanted<'g>, file: FileId, text: &str) {
         let entry = graph.entry(file);
-        let (facts, is_code) = (&*entry.source.facts, is_program(&entry.source));
-        let (mut explained, mut imports) = (FxHashSet::default(), FxHashSet::<u32>::default());
-        for edge in entry.edges.iter() {
-            if edge.target.is_file() {
-                imports.extend(edge.lines.iter().filter(|_| edge.edge_type == EdgeType::Imports));
-            } else if let Some(&name) = wanted.names.get(graph.name(edge.target)) {
-                explained.extend(edge.lines.iter().map(|&line| (name, line)));
-            }
-        }
-        for symbol in facts.symbols.iter().filter(|_| is_code) {
-            if let Some(&name) = wanted.names.get(facts.text(symbol.name)) {
-                explained.extend((symbol.lines[0]..=symbol.lines[1]).map(|line| (name, line)));
-            }
-        }
-        let note = |files: &mut Vec<FileId>| {
-            if files.last() != Some(&file) {
-                files.push(file);
-            }
-        };
+        let is_code = is_program(&entry.source);
+        let imports = entry.edges.iter().filter(|edge| edge.edge_type == EdgeType::Imports);
+        let imports: FxHashSet<u32> = imports.flat_map(|edge| edge.lines).copied().collect();
+        let (mut names, mut modules) = (FxHashSet::default(), FxHashSet::default());
         for (line, number) in text.lines().zip(1_u32..).filter(|(line, _)| !(is_code && is_comment(line))) {
-            for word in line.split(|c: char| !is_in_word(c)) {
-                if let Some(&name) =
-                    wanted.names.get(word).filter(|&&name| !explained.contains(&(name, number)))
-                {
-                    note(self.names.entry(name).or_default());
+            for Word { text: word, start, is_quoted } in words(line, |c| is_in_word(c) || c == '-') {
+                if word.as_bytes().contains(&b'-') {
+                    names.extend(word.split('-').filter_map(|part| Some((*wanted.names.get(part)?, number))));
+                } else if let Some(&name) = wanted.names.get(word) {
+                    names.insert((name, number));
                 }
-            }
-            let parts = line.split(['"', '\'', '`']).enumerate();
-            for (_, part) in
-                parts.filter(|(position, _)| !is_code || (position % 2 == 1 && !imports.contains(&number)))
-            {
-                for &name in part
-                    .split(|c: char| !is_in_word(c) && c != '-')
-                    .filter_map(|word| wanted.modules.get(word))
+                if (is_quoted || !is_code)
+                    && let Some(&name) = wanted.modules.get(word)
+                    && !(is_code && imports.contains(&number))
                 {
-                    note(self.modules.entry(name).or_default());
-                    if !entry.source.is_test_code && names_whole(part, name) {
+                    modules.insert(name);
+                    if !entry.source.is_test_code && names_whole(&line[..start], &line[start + word.len()..])
+                    {
                         self.whole_modules.insert(name);
                     }
                 }
             }
+        }
+        for name in unexplained(graph, file, names) {
+            self.names.entry(name).or_default().push(file);
+        }
+        for name in modules {
+            self.modules.entry(name).or_default().push(file);
         }
     }
 
@@ -166,24 +188,24 @@ impl<'g> Mentions<'g> {
         }
         self.suffixes
             .extend(SUFFIX.captures_iter(text).map(|suffix| (family(&source.class), suffix[1].to_owned())));
-        self.reflective.extend(looks_up_own_members(text).then_some(file));
+        self.reflective_classes.extend(looks_up_own_members(text).then_some(file));
         if !is_module(source) {
             return;
         }
+        self.reflective_modules.extend(looks_up_own_definitions(text).then_some(file));
+        self.lists_heirs |= lists_heirs(text);
         if lists_modules(text) {
             let words = text.split(|c: char| !is_in_word(c) && c != '-');
             self.loaded_folders
                 .extend(words.chain([path::file_name(path::parent(&source.path))]).map(str::to_owned));
         }
-        let lines: Vec<_> = text.lines().collect();
+        let (lines, imports): (Vec<_>, _) = (text.lines().collect(), Imports::new(source, text));
         for usage in graph.uses_in(file).filter(|usage| usage.used.is_file() && usage.user.file == file) {
             let module = module_name(graph.path(usage.used.file));
             let mut statements =
                 usage.lines.iter().filter_map(|&line| lines.get((line as usize).checked_sub(1)?));
             let form = match usage.edge_type {
-                EdgeType::Imports => {
-                    statements.find_map(|statement| import_form(source, text, statement, module))
-                }
+                EdgeType::Imports => statements.find_map(|statement| imports.form(statement, module)),
                 EdgeType::DependsOn => Some(ImportForm::Whole),
                 _ => None,
             };
@@ -206,9 +228,46 @@ impl<'g> Mentions<'g> {
         self.prefixes.extend(other.prefixes);
         self.suffixes.extend(other.suffixes);
         self.loaded_folders.extend(other.loaded_folders);
-        self.reflective.extend(other.reflective);
+        self.reflective_modules.extend(other.reflective_modules);
+        self.reflective_classes.extend(other.reflective_classes);
+        self.lists_heirs |= other.lists_heirs;
+        self.documented.extend(other.documented);
         self
     }
+}
+
+/// The names that the file has on a line which neither defines nor surely uses a namesake.
+fn unexplained<'g>(
+    graph: &'g Snapshot,
+    file: FileId,
+    mut places: FxHashSet<(&'g str, u32)>,
+) -> FxHashSet<&'g str> {
+    if places.is_empty() {
+        return FxHashSet::default();
+    }
+    let (entry, lines): (_, FxHashSet<_>) =
+        (graph.entry(file), places.iter().map(|&(_, line)| line).collect());
+    let (facts, names): (_, FxHashSet<_>) =
+        (&*entry.source.facts, places.iter().map(|&(name, _)| name).collect());
+    for edge in entry.edges.iter().filter(|edge| !edge.target.is_file()) {
+        for &line in edge.lines.iter().filter(|line| lines.contains(line)) {
+            places.remove(&(graph.name(edge.target), line));
+        }
+    }
+    if is_program(&entry.source) {
+        for symbol in facts.symbols.iter().filter(|symbol| names.contains(facts.text(symbol.name))) {
+            for line in symbol.lines[0]..=symbol.lines[1] {
+                places.remove(&(facts.text(symbol.name), line));
+            }
+        }
+    }
+    places.into_iter().map(|(name, _)| name).collect()
+}
+
+/// The names by which a document may offer the node: its module's, its class's and its own.
+fn names_in_documents(graph: &Snapshot, node: NodeRef) -> impl Iterator<Item = &str> {
+    let symbols = graph.container(node).into_iter().chain((!node.is_file()).then_some(node));
+    symbols.map(|symbol| graph.name(symbol)).chain([module_name(graph.path(node.file))])
 }
 
 /// The file's name up to its first dot, or its folder's if it stands for that.
@@ -219,15 +278,33 @@ fn module_name(file: &str) -> &str {
     }
 }
 
-/// Whether `text` has a path that ends at the module. One such as `app.shop:main` goes on to a member,
-/// and a bare word is too often something else.
-fn names_whole(text: &str, module: &str) -> bool {
-    text.match_indices(module).any(|(at, _)| {
-        let rest = text[at + module.len()..].strip_prefix(['.', ':']);
-        match rest.and_then(|rest| rest.split(|c: char| !is_in_word(c)).next()) {
-            None | Some("") => text[..at].ends_with(['.', '/']),
-            Some(next) => next == "d" || FileClass::knows_extension(next),
-        }
+/// Whether a module's name between these texts ends a path. One such as `app.shop:main` goes on to a
+/// member, and a bare word is too often something else.
+fn names_whole(before: &str, after: &str) -> bool {
+    let rest = after.strip_prefix(['.', ':']);
+    match rest.and_then(|rest| rest.split(|c: char| !is_in_word(c)).next()) {
+        None | Some("") => before.ends_with(['.', '/']),
+        Some(next) => next == "d" || FileClass::knows_extension(next),
+    }
+}
+
+struct Word<'t> {
+    text: &'t str,
+    start: usize,
+    /// Whether an odd number of quotes precede it.
+    is_quoted: bool,
+}
+
+fn words(text: &str, is_in_word: impl Fn(char) -> bool) -> impl Iterator<Item = Word<'_>> {
+    let (mut end, mut is_quoted) = (0, false);
+    std::iter::from_fn(move || {
+        let gap = text[end..].find(|c| {
+            is_quoted ^= matches!(c, '"' | '\'' | '`');
+            is_in_word(c)
+        });
+        let start = end + gap?;
+        end = text[start..].find(|c| !is_in_word(c)).map_or(text.len(), |length| start + length);
+        Some(Word { text: &text[start..end], start, is_quoted })
     })
 }
 
