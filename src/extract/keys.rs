@@ -38,6 +38,8 @@ pub enum Slot {
     Function,
     /// In a class: the method that runs when an object of it is called.
     CallOperator,
+    /// Has a known value in a method without a body that is not optional, and in an abstract class.
+    Abstract,
 
     /// In a manifest: the package's name, as a literal.
     PackageName,

@@ -137,6 +137,11 @@ impl<'s> Builder<'s> {
         }
     }
 
+    pub fn set_abstract(&mut self, symbol: SymbolId) {
+        let mark = self.outside();
+        self.bind(Some(symbol), Slot::Abstract, mark);
+    }
+
     pub fn value_of(&self, variable: SymbolId) -> ExprId {
         self.bound(Some(variable), Slot::Value).unwrap_or(ExprId::UNKNOWN)
     }

@@ -2,8 +2,9 @@
 
 use super::family;
 use super::implicit_calls::{is_protocol_method, last_name};
-use crate::extract::{Expr, Symbol};
+use crate::extract::{Expr, ExprId, Reference, Slot, Symbol};
 use crate::link::Source;
+use crate::model::EdgeType;
 
 /// What it means for a type to lack a required method.
 pub enum Breach {
@@ -17,13 +18,9 @@ pub enum Breach {
     WhenRun,
 }
 
-/// `text` is that of the class's file.
-pub fn breach(source: &Source, class: &Symbol, text: &str) -> Breach {
-    let mut heading = lines_of(text, [class.name_line; 2]).flat_map(str::split_whitespace);
+pub fn breach(source: &Source, class: &Symbol) -> Breach {
     match family(&source.class) {
-        _ if heading.any(|word| matches!(word, "abstract" | "interface" | "trait" | "protocol")) => {
-            Breach::None
-        }
+        _ if is_interface(source, class) || is_abstract(source, class) => Breach::None,
         "go" => Breach::IfUsedAsOne,
         // Swift's protocols may get the method from an extension.
         "python" | "c" | "swift" => Breach::WhenRun,
@@ -31,22 +28,38 @@ pub fn breach(source: &Source, class: &Symbol, text: &str) -> Breach {
     }
 }
 
-/// Whether the method has no body and is not optional. `text` is that of its file.
-pub fn is_required(source: &Source, method: &Symbol, text: &str) -> bool {
-    let name = source.facts.text(method.name);
-    let mut lines = lines_of(text, [method.name_line, method.lines[1]]);
+pub fn is_interface(source: &Source, class: &Symbol) -> bool {
+    matches!(source.facts.text(class.label), "interface" | "trait" | "protocol")
+}
+
+/// Whether the types that build on the method's own must implement it.
+pub fn is_required(source: &Source, method: &Symbol) -> bool {
     match family(&source.class) {
         "python" => source.facts.decorators(method).any(|decorator| last_name(decorator) == "abstractmethod"),
-        "c" => lines.any(|line| line.replace(' ', "").ends_with("=0;")),
+        // An empty method has no body either.
         "ruby" => false,
-        _ => !lines.next().map(|line| from_word(line, name)).into_iter().chain(lines).any(|line| {
-            let is_optional = line.split_once(name).is_some_and(|(_, rest)| rest.starts_with('?'));
-            is_optional
-                || line.replace("{}", "").contains('{')
-                || line.contains(") =")
-                || line.trim_end().ends_with(" {}")
-        }),
+        _ => is_abstract(source, method),
     }
+}
+
+fn is_abstract(source: &Source, symbol: &Symbol) -> bool {
+    source.facts.binding(source.facts.find_symbol(symbol.key), Slot::Abstract).is_some_and(ExprId::is_known)
+}
+
+/// Whether the class can have methods that it does not define. TypeScript's interfaces give none.
+pub fn can_inherit(source: &Source, class: &Symbol) -> bool {
+    family(&source.class) != "javascript"
+        || source.facts.binding(source.facts.find_symbol(class.key), Slot::Bases).is_some()
+}
+
+/// Each method that a well-known trait of another crate requires, with an `impl` here that lacks it.
+pub fn lacked_methods(source: &Source) -> impl Iterator<Item = (&str, Reference)> {
+    let facts = &*source.facts;
+    let references = (source.class.language == "rust").then(|| facts.references()).into_iter().flatten();
+    references.filter_map(|reference| match (reference.edge_type, facts.expr(reference.target)) {
+        (EdgeType::Implements, Expr::Literal(method)) => Some((facts.text(method), reference)),
+        _ => None,
+    })
 }
 
 /// Whether the compiler rejects the method once it overrides nothing.
@@ -65,18 +78,4 @@ pub fn shows_override(source: &Source, method: &Symbol) -> bool {
     is_protocol_method(source, method)
         || is_marked_override(source, method)
         || facts.exprs.iter().any(is_on_super)
-}
-
-/// The line from this word on. What precedes a method's name may be its interface's opening brace.
-fn from_word<'t>(line: &'t str, word: &str) -> &'t str {
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let stands_alone = |&start: &usize| {
-        !line[..start].ends_with(is_in_word) && !line[start + word.len()..].starts_with(is_in_word)
-    };
-    let start = line.match_indices(word).map(|(start, _)| start).find(stands_alone);
-    &line[start.unwrap_or(0)..]
-}
-
-fn lines_of(text: &str, [first, last]: [u32; 2]) -> impl Iterator<Item = &str> {
-    text.lines().take(last as usize).skip((first as usize).saturating_sub(1))
 }

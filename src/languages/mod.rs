@@ -17,6 +17,7 @@ mod working_folder;
 
 use std::sync::Arc;
 
+pub use code::misfits as implicit_interfaces;
 pub use constructors::{CONSTRUCTOR_NAMES, is_constructor};
 pub use embedded::{read, visible_text};
 pub use visibility::{can_mean, family, name_scope, names_without_import};

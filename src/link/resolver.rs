@@ -51,7 +51,7 @@ pub struct Resolver<'c> {
 }
 
 impl<'c> Resolver<'c> {
-    pub(super) fn new(catalog: &'c Catalog, linking: FileId) -> Self {
+    pub fn new(catalog: &'c Catalog, linking: FileId) -> Self {
         Self {
             catalog,
             linking,

@@ -6,7 +6,7 @@ use super::comparison::{Change, Comparison};
 use super::items::{Item, Link};
 use crate::extract::{Facts, Reference, Spelling};
 use crate::graph::{FileEntry, Snapshot, Use};
-use crate::languages::contracts::{needs_base, shows_override};
+use crate::languages::contracts::{can_inherit, needs_base, shows_override};
 use crate::languages::test_conventions::{Unit, unit_of};
 use crate::link::Source;
 use crate::model::{EdgeType, FileId, NodeRef, NodeType, path};
@@ -104,6 +104,10 @@ impl Comparison {
                 && lost.edge_type != EdgeType::DependsOn
                 && !self.has_surviving_package(definer);
         };
+        // A test's routes serve only that test, though a request from elsewhere may fit one.
+        if symbol.node_type == NodeType::Endpoint && definer.is_test_code && lost.owner != lost.used.file {
+            return false;
+        }
         if self.after.locate(lost.used).is_some() {
             return symbol.name == symbol.qualified_name && !lost.lines.is_empty();
         }
@@ -266,7 +270,9 @@ impl Comparison {
     fn seems_inherited(&self, method: NodeRef) -> bool {
         let (source, Some(symbol)) = self.before.definition(method) else { return false };
         let mut namesakes = self.after.named(source.facts.text(symbol.name));
-        self.before.may_be_called_by_outside_base(method)
+        let class = self.before.container(method).map(|class| self.before.definition(class));
+        class.is_none_or(|(owner, class)| class.is_none_or(|class| can_inherit(owner, class)))
+            && self.before.may_be_called_by_outside_base(method)
             && (shows_override(source, symbol)
                 || namesakes.any(|other| self.after.may_override_outside(other)))
     }

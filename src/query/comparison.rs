@@ -15,7 +15,7 @@ use super::{BadRequest, Service};
 use crate::engine::Difference;
 use crate::extract::Facts;
 use crate::graph::{ChangedFiles, Snapshot, Use};
-use crate::link::Source;
+use crate::link::{Catalog, Source};
 use crate::model::{Edges, FileId, NodeRef, SymbolKey, path};
 use crate::system::progress::Progress;
 
@@ -65,6 +65,8 @@ pub struct Comparison {
     /// The files whose content or edges may differ.
     files: Vec<FileId>,
     difference: Difference,
+    /// Today's files, for resolving what their edges do not tell.
+    pub catalog: Catalog,
     /// Each added file with the removed one that it seems to be.
     pub moves: FxHashMap<FileId, FileId>,
 }
@@ -76,7 +78,7 @@ impl Comparison {
         let mut indexer = engine.indexer().clone();
         let mut graph = live.contents().graph.clone();
         drop(engine);
-        let after = graph.clone();
+        let (after, catalog) = (graph.clone(), indexer.catalog().clone());
         let difference = Difference::since(live, &after, revision)
             .context(BadRequest(format!("cannot compare with `{}`", revision.trim_end_matches("..."))))?;
 
@@ -111,7 +113,7 @@ impl Comparison {
         });
         let files = delta.files.iter().map(|(file, _)| *file).collect();
         let moves = moves([&before, &after], &nodes);
-        Ok(Self { before, after, nodes, files, difference, moves })
+        Ok(Self { before, after, nodes, files, difference, catalog, moves })
     }
 
     /// The tracked files that changed and that the graph leaves out, such as lock files.

@@ -11,6 +11,7 @@ impl Report<'_> {
             ("implements", true) => {
                 format!("{}  lost {}, which its base requires", report.user(link), link.via_name)
             }
+            ("converts", _) => report.possible_use(link),
             _ => format!(
                 "{}  {} {}, which it no longer finds",
                 report.user(link),

@@ -21,6 +21,8 @@ mod swift;
 mod table;
 mod walk;
 
+pub use go::misfits;
+
 use super::Language;
 
 pub static LANGUAGES: &[&Language] = &[

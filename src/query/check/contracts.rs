@@ -1,15 +1,15 @@
 //! The types that lost a method which their interface or abstract base still asks for.
 
-use std::path::Path;
+use petgraph::Direction::Outgoing;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use petgraph::Direction::{Incoming, Outgoing};
-
+use super::conversions::Rejected;
 use crate::graph::{Snapshot, Steps, Traversal, Use};
-use crate::languages::contracts::{Breach, breach, is_required};
-use crate::model::{EdgeType, NodeRef, NodeType, SymbolKey};
+use crate::languages::contracts::{Breach, breach, can_inherit, is_required, lacked_methods};
+use crate::link::Source;
+use crate::model::{EdgeType, FileId, NodeRef, NodeType, SymbolKey};
 use crate::query::broken::Broken;
 use crate::query::comparison::{Change, Comparison};
-use crate::query::source_text::source_text;
 
 const BASES: Steps = Steps {
     edges: |edge_type| matches!(edge_type, EdgeType::Inherits | EdgeType::Implements),
@@ -17,27 +17,66 @@ const BASES: Steps = Steps {
 };
 
 /// Each is at the line where the type names that base, or else at the type's own.
-pub fn unmet(comparison: &Comparison, root: &Path) -> Vec<Broken> {
+pub fn unmet(comparison: &Comparison, rejected: &[Rejected]) -> Vec<Broken> {
     let (before, graph) = (&comparison.before, &comparison.after);
-    let mut unmet = Vec::new();
+    let certain = rejected.iter().filter(|rejected| rejected.is_certain);
+    let misfits = certain.filter_map(|it| Some((it.misfit.class, it.misfit.interface?))).collect();
+    let mut unmet = unmet_outside(comparison);
     for &(method, _) in comparison.nodes.iter().filter(|(_, change)| *change == Change::Removed) {
         let Some(class) = before.container(method).filter(|&class| graph.locate(class).is_some()) else {
             continue;
         };
         let mut declarations = before.overrides(method, Outgoing);
-        declarations
-            .retain(|&declared| graph.locate(declared).is_some() && is_abstract(graph, root, declared));
+        declarations.retain(|&declared| graph.locate(declared).is_some() && is_abstract(graph, declared));
         declarations.sort_by_key(|&declared| graph.place(declared));
         for declared in declarations {
-            unmet.extend(judge(comparison, root, class, method, declared));
+            unmet.extend(judge(comparison, &misfits, class, method, declared));
         }
     }
     unmet
 }
 
+/// The blocks that implement a library's trait, and lack a method which their file had before.
+fn unmet_outside(comparison: &Comparison) -> Vec<Broken> {
+    let (before, graph) = (&comparison.before, &comparison.after);
+    // The methods of two such blocks may share a node, which then only changes.
+    let mut lost = FxHashMap::<FileId, Vec<NodeRef>>::default();
+    for &(node, _) in comparison.nodes.iter().filter(|(_, change)| *change != Change::Added) {
+        if graph.get(node.file).is_some() && before.may_override_outside(node) {
+            lost.entry(node.file).or_default().push(node);
+        }
+    }
+    let mut unmet = Vec::new();
+    for (file, methods) in lost {
+        let [old, new] = [before, graph].map(|side| &*side.entry(file).source);
+        let key = |source: &Source, name: &str, from| (name.to_owned(), source.facts.scope_key(from));
+        let known: FxHashSet<_> = lacked_methods(old).map(|(name, it)| key(old, name, it.from)).collect();
+        for (name, block) in
+            lacked_methods(new).filter(|(name, it)| !known.contains(&key(new, name, it.from)))
+        {
+            let user = NodeRef { file, symbol: new.facts.scope_key(block.from) };
+            let namesakes = methods.iter().copied().filter(|&method| before.name(method) == name);
+            let distance =
+                |&method: &NodeRef| (before.container(method) != Some(user), graph.locate(method).is_some());
+            if let Some(used) = namesakes.min_by_key(distance) {
+                unmet.push(Broken {
+                    user,
+                    line: block.line,
+                    used,
+                    edge_type: EdgeType::Implements,
+                    is_certain: true,
+                });
+            }
+        }
+    }
+    unmet.sort_by_key(|broken| (graph.path(broken.user.file), broken.line, before.place(broken.used)));
+    unmet
+}
+
+/// `misfits` has each type with an interface that some line surely uses it as, and that it does not fit.
 fn judge(
     comparison: &Comparison,
-    root: &Path,
+    misfits: &FxHashSet<(NodeRef, NodeRef)>,
     class: NodeRef,
     method: NodeRef,
     declared: NodeRef,
@@ -47,21 +86,18 @@ fn judge(
     let name = graph.name(declared);
     let supplies = |owner: NodeRef| {
         let mut members = graph.members_defined_apart(owner).into_iter().chain(member_in(graph, owner, name));
-        members.any(|member| graph.name(member) == name && !is_abstract(graph, root, member))
+        members.any(|member| graph.name(member) == name && !is_abstract(graph, member))
     };
     if supplies(class) || bases.iter().any(|usage| supplies(usage.used)) {
         return None;
     }
     let (source, symbol) = graph.definition(class);
-    let is_certain = match breach(source, symbol?, &source_text(root, source)?) {
+    let is_certain = match breach(source, symbol?) {
         Breach::None => return None,
         Breach::IfStated | Breach::WhenRun if bases.iter().all(|usage| usage.used != base) => return None,
-        Breach::IfStated => !before.may_override_outside(method),
+        Breach::IfStated => !(before.may_override_outside(method) && can_inherit(source, symbol?)),
         Breach::WhenRun => false,
-        // One method that is also called for its own sake may have fitted the interface by chance.
-        Breach::IfUsedAsOne => {
-            graph.with_members(&[base]).len() > 2 || before.uses(method, Incoming).next().is_none()
-        }
+        Breach::IfUsedAsOne => misfits.contains(&(class, base)),
     };
     let stated =
         bases.iter().filter(|usage| (usage.user, usage.used, usage.owner) == (class, base, class.file));
@@ -88,8 +124,7 @@ fn member_in(graph: &Snapshot, owner: NodeRef, name: &str) -> Option<NodeRef> {
     keys.into_iter().map(|symbol| NodeRef { symbol, ..owner }).find(|&member| graph.locate(member).is_some())
 }
 
-fn is_abstract(graph: &Snapshot, root: &Path, method: NodeRef) -> bool {
-    let (source, Some(symbol)) = graph.definition(method) else { return false };
-    symbol.node_type == NodeType::Function
-        && source_text(root, source).is_some_and(|text| is_required(source, symbol, &text))
+fn is_abstract(graph: &Snapshot, method: NodeRef) -> bool {
+    let (source, symbol) = graph.definition(method);
+    symbol.is_some_and(|symbol| symbol.node_type == NodeType::Function && is_required(source, symbol))
 }

@@ -1,5 +1,6 @@
 //! The imports that a rule forbids.
 
+use petgraph::Direction::Incoming;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{BrokenRule, ForbiddenImport};
@@ -7,7 +8,7 @@ use crate::graph::{Snapshot, Use};
 use crate::languages::names_without_import;
 use crate::languages::test_conventions::{Unit, is_program, unit_of};
 use crate::model::{EdgeType, FileId, NodeRef, path};
-use crate::project::rules::{FileSet, Rule};
+use crate::project::rules::{FileSet, Rule, RuleKind};
 use crate::query::comparison::{Change, Comparison};
 use crate::query::items::{Link, List};
 
@@ -18,14 +19,14 @@ pub fn forbidden(
     since: Option<&Comparison>,
     limit: usize,
 ) -> List<ForbiddenImport> {
-    let mut found = Vec::new();
+    let changed: Option<FxHashSet<_>> =
+        since.map(|comparison| comparison.uses(Change::Added).map(|usage| usage.owner).collect());
+    let (mut found, mut imports_by_file) = (Vec::new(), FxHashMap::default());
     for rule in rules.iter().filter(|rule| !rule.restricted().is_empty()) {
-        let importers: FxHashSet<_> = match since {
-            Some(comparison) => comparison.uses(Change::Added).map(|usage| usage.owner).collect(),
-            None => rule.restricted().iter().flat_map(|set| files_of(graph, set)).collect(),
-        };
-        for importer in importers {
-            let mut imports = forbidden_in(graph, rule, importer);
+        for importer in changed.clone().unwrap_or_else(|| suspects(graph, rule)) {
+            let all = imports_by_file.entry(importer).or_insert_with(|| imports_of(graph, importer));
+            let mut imports: Vec<_> =
+                all.iter().filter(|import| is_forbidden(graph, rule, import)).copied().collect();
             if let Some(comparison) = since {
                 retain_new(&mut imports, comparison, rule, importer);
             }
@@ -52,8 +53,27 @@ pub fn files_of<'a>(graph: &'a Snapshot, set: &'a FileSet) -> impl Iterator<Item
     files.filter(|&file| set.holder_of(graph.path(file)).is_some())
 }
 
-/// One use from file to file for each file that the importer may not import.
-fn forbidden_in<'g>(graph: &'g Snapshot, rule: &Rule, importer: FileId) -> Vec<Use<'g>> {
+/// The files that may break the rule. They are found from whichever of its ends names fewer files.
+fn suspects(graph: &Snapshot, rule: &Rule) -> FxHashSet<FileId> {
+    if let RuleKind::Forbidden { from, to } = &rule.kind {
+        let fewest = files_of(graph, from).zip(files_of(graph, to)).count();
+        if files_of(graph, from).nth(fewest).is_some() {
+            let nodes = files_of(graph, to).flat_map(|file| {
+                let entry = graph.entry(file);
+                entry.nodes(file).take(if names_without_import(&entry.source.class) { usize::MAX } else { 1 })
+            });
+            return nodes.flat_map(|node| graph.uses(node, Incoming)).map(|usage| usage.owner).collect();
+        }
+    }
+    rule.restricted().iter().flat_map(|set| files_of(graph, set)).collect()
+}
+
+fn is_forbidden(graph: &Snapshot, rule: &Rule, import: &Use) -> bool {
+    rule.forbids(graph.path(import.owner), graph.path(import.used.file)).is_some()
+}
+
+/// One use from file to file for each file that the importer imports.
+fn imports_of<'g>(graph: &'g Snapshot, importer: FileId) -> Vec<Use<'g>> {
     let source = &*graph.entry(importer).source;
     if !is_program(source) {
         return Vec::new();
@@ -73,12 +93,10 @@ fn forbidden_in<'g>(graph: &'g Snapshot, rule: &Rule, importer: FileId) -> Vec<U
     };
     let mut first_uses = FxHashMap::<FileId, Use>::default();
     for usage in graph.uses_in(importer).filter(|usage| usage.used.file != importer && is_import(usage)) {
-        if rule.forbids(&source.path, graph.path(usage.used.file)).is_some() {
-            let first = first_uses.entry(usage.used.file).or_insert(usage);
-            *first = std::cmp::min_by_key(*first, usage, |usage| {
-                (usage.edge_type != EdgeType::Imports, usage.lines.is_empty(), usage.lines, usage.edge_type)
-            });
-        }
+        let first = first_uses.entry(usage.used.file).or_insert(usage);
+        *first = std::cmp::min_by_key(*first, usage, |usage| {
+            (usage.edge_type != EdgeType::Imports, usage.lines.is_empty(), usage.lines, usage.edge_type)
+        });
     }
     let between_files = |(imported, usage): (FileId, Use<'g>)| Use {
         user: NodeRef::file(importer),
@@ -93,8 +111,9 @@ fn forbidden_in<'g>(graph: &'g Snapshot, rule: &Rule, importer: FileId) -> Vec<U
 fn retain_new(imports: &mut Vec<Use>, comparison: &Comparison, rule: &Rule, importer: FileId) {
     let (before, after) = (&comparison.before, &comparison.after);
     let Some(importer) = comparison.former(importer).filter(|_| !imports.is_empty()) else { return };
-    let old: FxHashSet<_> = forbidden_in(before, rule, importer)
+    let old: FxHashSet<_> = imports_of(before, importer)
         .iter()
+        .filter(|import| is_forbidden(before, rule, import))
         .map(|import| imported_unit(before, import.used.file))
         .collect();
     imports.retain(|import| {

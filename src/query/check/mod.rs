@@ -1,12 +1,14 @@
 //! What an edit broke, and which imports go against the project's rules.
 
 mod contracts;
+mod conversions;
 mod cycles;
 mod imports;
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use self::conversions::Rejected;
 use super::broken::Broken;
 use super::change::{compare, has_commit};
 use super::comparison::{Change, Comparison};
@@ -80,11 +82,14 @@ pub fn answer(service: &Service, params: &CheckParams) -> Result<(Clock, Respons
         ..Check::default()
     };
     if let Some(comparison) = &comparison {
-        let mut broken = comparison.broken();
-        broken.extend(contracts::unmet(comparison, &service.live.root));
-        let certain: Vec<_> = broken.iter().filter(|broken| broken.is_certain).collect();
-        check.broken = List::first(limit, certain.into_iter()).map(|broken| comparison.link_of(broken));
-        check.possible = possibly_broken(comparison, &broken, bound(params.limit, SHORT_LIMIT));
+        let (mut broken, rejected) = (comparison.broken(), conversions::rejected(comparison, service));
+        broken.extend(contracts::unmet(comparison, &rejected));
+        check.broken = links(comparison, &broken, &rejected, true, limit);
+        let limit = bound(params.limit, SHORT_LIMIT);
+        check.possible = links(comparison, &broken, &rejected, false, limit);
+        let undecided = undecided_uses(comparison, &broken, limit - check.possible.items.len());
+        check.possible.items.extend(undecided.items);
+        check.possible.more += undecided.more;
         check.problems = comparison.problems();
     }
     Ok((graph.header.clock, Response::Check(check)))
@@ -117,19 +122,29 @@ fn ensure_names_files(graph: &Snapshot, rule: &Rule) -> Result<()> {
     Ok(())
 }
 
-/// The doubtful ones of the lines that broke, and the undecided uses of the names that are gone.
-fn possibly_broken(comparison: &Comparison, broken: &[Broken], limit: usize) -> List<Link> {
-    let (before, graph) = (&comparison.before, &comparison.after);
-    let mut possible = List::default();
-    for broken in broken.iter().filter(|broken| !broken.is_certain) {
-        possible.push(limit, || comparison.link_of(broken));
+/// The lines that surely broke, or else the doubtful ones.
+fn links(
+    comparison: &Comparison,
+    broken: &[Broken],
+    rejected: &[Rejected],
+    is_certain: bool,
+    limit: usize,
+) -> List<Link> {
+    let mut links = List::default();
+    for broken in broken.iter().filter(|broken| broken.is_certain == is_certain) {
+        links.push(limit, || comparison.link_of(broken));
     }
+    for rejected in rejected.iter().filter(|rejected| rejected.is_certain == is_certain) {
+        links.push(limit, || rejected.link(&comparison.after));
+    }
+    links
+}
+
+/// The undecided uses of the names that are gone.
+fn undecided_uses(comparison: &Comparison, broken: &[Broken], limit: usize) -> List<Link> {
+    let (before, graph) = (&comparison.before, &comparison.after);
     let removed =
         comparison.nodes.iter().filter(|(node, change)| *change == Change::Removed && !node.is_file());
     let gone = removed.filter(|(node, _)| graph.named(before.name(*node)).next().is_none());
-    let room = limit - possible.items.len();
-    let undecided = impact::undecided(graph, gone.map(|&(node, _)| (node, before)), broken, room);
-    possible.items.extend(undecided.items);
-    possible.more += undecided.more;
-    possible
+    impact::undecided(graph, gone.map(|&(node, _)| (node, before)), broken, limit)
 }

@@ -53,7 +53,7 @@ pub fn add_edges(resolver: &mut Resolver, file: FileId, edges: &mut Vec<Edge>) {
     types.extend(memberships.filter_map(|edge| resolver.definition(edge.target)));
     types.retain(|&class| !is_interface(resolver, class));
 
-    let mut search = Search { resolver, method_sets: FxHashMap::default(), steps: 0 };
+    let mut search = Search::new(resolver);
     // A method that an outer type gets by embedding implements that type's interfaces too.
     let mut next = 0;
     while let Some(&class) = types.get_index(next) {
@@ -83,7 +83,7 @@ pub fn add_edges(resolver: &mut Resolver, file: FileId, edges: &mut Vec<Edge>) {
     }
 }
 
-fn is_interface(resolver: &Resolver, def: Def) -> bool {
+pub fn is_interface(resolver: &Resolver, def: Def) -> bool {
     resolver.source(def.file).facts.text(resolver.symbol(def).label) == "interface"
 }
 
@@ -91,13 +91,39 @@ fn is_abstract(resolver: &Resolver, method: Def) -> bool {
     resolver.symbol(method).parent.is_some_and(|symbol| is_interface(resolver, Def { symbol, ..method }))
 }
 
-struct Search<'r, 'c> {
+/// Why a type does not satisfy an interface.
+pub struct Gap {
+    /// The names of the methods that it lacks, sorted. With none, a signature differs.
+    pub lacked: Vec<String>,
+    /// Whether it may have methods that we do not know of.
+    pub is_open: bool,
+}
+
+pub struct Search<'r, 'c> {
     resolver: &'r mut Resolver<'c>,
     method_sets: FxHashMap<Def, Rc<MethodSet<'c>>>,
     steps: usize,
 }
 
-impl<'c> Search<'_, 'c> {
+impl<'r, 'c> Search<'r, 'c> {
+    pub fn new(resolver: &'r mut Resolver<'c>) -> Self {
+        Self { resolver, method_sets: FxHashMap::default(), steps: 0 }
+    }
+
+    /// Without a definition, the interface is the standard library's that is `written` so.
+    pub fn gap(&mut self, class: Def, interface: Option<Def>, written: &str) -> Option<Gap> {
+        let own = self.method_set(class);
+        let mut lacked: Vec<_> = match interface {
+            Some(interface) if self.satisfies(&own, interface) => return None,
+            Some(interface) => self.method_set(interface).methods.keys().copied().collect(),
+            None => standard::methods(written)?.collect(),
+        };
+        lacked.retain(|name| !own.methods.contains_key(name));
+        lacked.sort_unstable();
+        let is_open = own.is_open || self.steps >= MAX_STEPS;
+        Some(Gap { lacked: lacked.into_iter().map(str::to_owned).collect(), is_open })
+    }
+
     /// The files that have the entry `name` of `slot`, as seen from `near`.
     fn files(&mut self, near: Def, slot: Slot, name: &str) -> &'c [FileId] {
         if self.steps >= MAX_STEPS {

@@ -125,7 +125,7 @@ fn signature<'t>(w: &mut Walker<'_, '_, 't>, method: Node<'t>) -> ExprId {
 }
 
 /// The type of each parameter in a list, or a lone result. A variadic one is its whole declaration.
-fn types_in(list: Option<Node>) -> Vec<Node> {
+pub fn types_in(list: Option<Node>) -> Vec<Node> {
     let Some(list) = list.filter(|list| list.kind() == "parameter_list") else { return Vec::from_iter(list) };
     let mut types = Vec::new();
     for parameter in parts(list) {
@@ -136,7 +136,7 @@ fn types_in(list: Option<Node>) -> Vec<Node> {
     types
 }
 
-fn is_variadic(parameter: Node) -> bool {
+pub fn is_variadic(parameter: Node) -> bool {
     parameter.kind() == "variadic_parameter_declaration"
 }
 

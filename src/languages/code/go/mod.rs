@@ -1,9 +1,11 @@
-//! Go. A package is the namespace of its name in the compilation_unit of its folder.
+//! Go. A package is the namespace of its name in the compilation unit of its folder.
 
 mod constraints;
+mod conversions;
 mod interfaces;
 mod literals;
 mod methods;
+pub mod misfits;
 mod modules;
 mod standard;
 mod types;

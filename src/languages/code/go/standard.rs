@@ -68,6 +68,10 @@ pub fn methods(written_type: &str) -> Option<impl Iterator<Item = &'static str> 
     TYPES.iter().find(|(name, _)| *name == written_type).map(|(_, methods)| methods.split(' '))
 }
 
+pub fn has_method(name: &str) -> bool {
+    TYPES.iter().any(|(_, methods)| methods.split(' ').any(|method| method == name))
+}
+
 /// As [`crate::extract::Slot::Signature`] names its fields.
 pub fn signature(method: &str) -> Option<&'static [&'static str]> {
     SIGNATURES.iter().find(|(name, _)| *name == method).map(|&(_, signature)| signature)

@@ -137,10 +137,25 @@ pub fn implementation<'s, 't>(w: &mut Walker<'_, 's, 't>, node: Node<'t>, _: Wan
             }
             if let Some(body) = node.child_by_field_name("body") {
                 members(w, body, &container);
+                note_lacked_methods(w, node, body, container.trait_name);
             }
         });
     });
     UNKNOWN
+}
+
+/// Records each method that a well-known trait of this name requires and the `impl` does not have.
+fn note_lacked_methods(w: &mut Walker, node: Node, body: Node, trait_name: &str) {
+    for method in library::required::methods(trait_name) {
+        let may_define = |item: Node| {
+            item.kind() == "macro_invocation"
+                || item.child_by_field_name("name").is_some_and(|name| w.text(name) == method)
+        };
+        if !body.has_error() && !parts(body).into_iter().any(may_define) {
+            let name = w.out.literal(method);
+            w.out.refer(w.context.from, EdgeType::Implements, name, node.start_byte());
+        }
+    }
 }
 
 /// Reads the type parameters of an `impl` and the type that it is for.
@@ -272,6 +287,9 @@ fn read_function<'s, 't>(
         w.define(&heading, NodeType::Function, if container.is_some() { "method" } else { "function" });
     // A method implements only that of the trait which its `impl` names.
     w.out.set_dispatch(symbol, Dispatch::Static);
+    if heading.body.is_none() && container.is_some() {
+        w.out.set_abstract(symbol);
+    }
     if container.is_none() {
         w.declare_symbol(w.text(name), symbol);
         macros::procedural(w, node, symbol);

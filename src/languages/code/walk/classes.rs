@@ -4,6 +4,7 @@ use tree_sitter::Node;
 
 use super::{Heading, Owner, UNKNOWN, Walker, Want};
 use crate::extract::{BindingKey, Expr, ExprId, Slot};
+use crate::languages::code::dialect::has_word;
 use crate::languages::code::names;
 use crate::languages::code::table::{Class, Nodes, parts};
 use crate::model::{EdgeType, NodeType};
@@ -161,6 +162,9 @@ impl<'s, 't> Walker<'_, 's, 't> {
         let keyword = node.children(&mut node.walk()).find_map(keyword_label);
         let symbol = self.define(heading, NodeType::Class, keyword.unwrap_or(shape.label));
         let class = self.symbol_expr(symbol);
+        if has_word(self.modifiers(heading), "abstract") {
+            self.out.set_abstract(symbol);
+        }
         if let Some(outer) = container.last() {
             let written = self.read_path(heading.name_node).nodes;
             self.use_names(&written[..written.len().saturating_sub(1)], None, Want::Value, Want::Type);

@@ -12,6 +12,9 @@ use crate::languages::code::names;
 use crate::languages::code::table::{Function, Rule, parts};
 use crate::model::{EdgeType, NodeType};
 
+/// The modifiers of a method whose body is elsewhere, or that nobody has to give one.
+const NEED_NO_BODY: [&str; 6] = ["native", "extern", "external", "partial", "expect", "optional"];
+
 impl<'s, 't> Walker<'_, 's, 't> {
     pub(super) fn function_by_rule(&mut self, node: Node<'t>, shape: &Function) {
         let Some(name) = shape.name.one(node) else { return self.lambda(node, &[]) };
@@ -175,6 +178,7 @@ impl<'s, 't> Walker<'_, 's, 't> {
         if dispatch != Dispatch::Static || !self.overloads.contains_key(&method) {
             self.out.set_dispatch(method, dispatch);
         }
+        self.note_missing_body(method, heading);
         if let Some(owner) = owner.filter(|owner| owner.symbol.is_none()) {
             self.out.refer(Some(method), EdgeType::MemberOf, owner.class, offset);
         }
@@ -183,6 +187,19 @@ impl<'s, 't> Walker<'_, 's, 't> {
         }
         let required = self.out.member(self.context.implemented, heading.name.clone());
         self.out.refer(Some(method), EdgeType::Overrides, required, offset);
+    }
+
+    /// Overloads share their symbol, which is abstract only if all of them are.
+    fn note_missing_body(&mut self, method: SymbolId, heading: &Heading) {
+        let is_overload = self.overloads.contains_key(&method);
+        let is_excused = |word: &&str| has_word(self.modifiers(heading), word);
+        if heading.body.is_some() || NEED_NO_BODY.iter().any(is_excused) {
+            if is_overload && self.out.bound(Some(method), Slot::Abstract).is_some() {
+                self.out.bind(Some(method), Slot::Abstract, UNKNOWN);
+            }
+        } else if !is_overload {
+            self.out.set_abstract(method);
+        }
     }
 
     /// Makes the function being read an extension of the type `receiver`, and gives that type's name.

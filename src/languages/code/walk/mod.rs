@@ -121,6 +121,16 @@ pub struct Walker<'w, 's, 't> {
     /// The end of the list of trees that were parsed again, and how much more text may be.
     trees: &'t reparse::Trees,
     reparsable_bytes: usize,
+    values: Option<NodeValues>,
+}
+
+/// Gives what a node is to mean, from what it was wanted as and what the walk made of it.
+pub type Amend = fn(&mut Walker, Node, Want, ExprId) -> ExprId;
+
+/// What each node means, for a second pass over the tree.
+struct NodeValues {
+    amend: Amend,
+    by_id: FxHashMap<usize, ExprId>,
 }
 
 pub fn extract(dialect: &'static Dialect, out: &mut Builder, cache: &mut ParseCache) -> Result<(), Problem> {
@@ -135,6 +145,29 @@ pub fn extract_prepared(
     cache: &mut ParseCache,
     text: &str,
     read_rest: impl FnOnce(&mut Walker),
+) -> Result<(), Problem> {
+    walk(dialect, out, cache, text, None, |walker, _| read_rest(walker))
+}
+
+/// As [`extract`], and then gives the tree to `read_again`, which may ask for [`Walker::value_of`].
+pub fn extract_with_values(
+    dialect: &'static Dialect,
+    out: &mut Builder,
+    cache: &mut ParseCache,
+    amend: Amend,
+    read_again: impl FnOnce(&mut Walker, Node),
+) -> Result<(), Problem> {
+    let (text, values) = ((dialect.prepare)(out.source()), NodeValues { amend, by_id: FxHashMap::default() });
+    walk(dialect, out, cache, &text, Some(values), read_again)
+}
+
+fn walk(
+    dialect: &'static Dialect,
+    out: &mut Builder,
+    cache: &mut ParseCache,
+    text: &str,
+    values: Option<NodeValues>,
+    read_rest: impl FnOnce(&mut Walker, Node),
 ) -> Result<(), Problem> {
     let table = &**dialect.table;
     let errors =
@@ -180,11 +213,12 @@ pub fn extract_prepared(
         cursors: Vec::new(),
         trees,
         reparsable_bytes,
+        values,
     };
     walker.enter_namespace(&[]);
     walker.scoped(|walker| walker.visit(tree.root_node()));
     walker.describe_file();
-    read_rest(&mut walker);
+    read_rest(&mut walker, tree.root_node());
     walker.bind_overloads();
     for ((scope, name), items) in std::mem::take(&mut walker.lists) {
         let list = walker.out.any_of(items);
@@ -217,7 +251,18 @@ impl<'s, 't> Walker<'_, 's, 't> {
 
     /// Records all that is in `node`, and says what it means if that is wanted.
     pub fn eval(&mut self, node: Node<'t>, want: Want) -> ExprId {
-        self.apply(self.table.with_special_case(node), node, want)
+        let mut value = self.apply(self.table.with_special_case(node), node, want);
+        if let Some(mut values) = self.values.take() {
+            value = (values.amend)(self, node, want, value);
+            values.by_id.insert(node.id(), value);
+            self.values = Some(values);
+        }
+        value
+    }
+
+    /// What the walk made of a node. It is known only under [`extract_with_values`].
+    pub fn value_of(&self, node: Node) -> ExprId {
+        self.values.as_ref().and_then(|values| values.by_id.get(&node.id())).copied().unwrap_or(UNKNOWN)
     }
 
     pub fn apply(&mut self, rule: &Rule, node: Node<'t>, want: Want) -> ExprId {

@@ -63,6 +63,9 @@ impl<'s> Walker<'_, 's> {
         let doc = self.docs.at(site.span.start);
         self.in_type(site, "class", signature.unwrap_or_default(), |walker, symbol, holder| {
             walker.visit_decorators(&class.decorators);
+            if class.r#abstract {
+                walker.out.set_abstract(symbol);
+            }
             if let Some(name) = class.id.as_ref().filter(|_| class.is_expression()) {
                 walker.values.set(walker.text(name.span), Local::named(holder));
                 walker.types.set(walker.text(name.span), Local::named(holder));
@@ -160,6 +163,9 @@ impl<'s> Walker<'_, 's> {
         let value = self.define_function(site, &function, |_| None);
         self.finish_member(value, method.accessibility, &method.decorators);
         let Some(symbol) = self.symbol_of(value) else { return };
+        if method.r#type.is_abstract() && !method.optional {
+            self.out.set_abstract(symbol);
+        }
         if method.kind != MethodDefinitionKind::Constructor {
             if method.kind.is_accessor() {
                 self.out.set_property(symbol);

@@ -162,7 +162,11 @@ impl<'s> Walker<'_, 's> {
                     );
                     signature.this_parameter = it.this_param.as_deref();
                     let (site, name) = site(self, &it.key).unwrap_or_default();
-                    object.members.push((name, self.method_signature(site, &signature, it.kind)));
+                    let method = self.method_signature(site, &signature, it.kind);
+                    if let Some(symbol) = self.symbol_of(method).filter(|_| !it.optional) {
+                        self.out.set_abstract(symbol);
+                    }
+                    object.members.push((name, method));
                     continue;
                 }
                 TSSignature::TSIndexSignature(it) => {

@@ -1,5 +1,7 @@
-//! The types of other crates. `standard.rs` declares the well-known ones, and stands for every crate
-//! that is not the project's.
+//! The types of other crates. `standard_library.txt` declares the well-known ones, and stands for
+//! every crate that is not the project's.
+
+pub mod required;
 
 use std::sync::{Arc, LazyLock};
 
@@ -33,7 +35,7 @@ const PRELUDE: &str = "AsMut AsRef Box Clone Copy Default DoubleEndedIterator Dr
     String Sync ToOwned ToString TryFrom TryInto Unpin Vec drop";
 
 pub static SOURCE: LazyLock<Arc<Source>> = LazyLock::new(|| {
-    let (path, text) = ("standard.rs", include_bytes!("standard.rs"));
+    let (path, text) = ("standard.rs", include_bytes!("standard_library.txt"));
     let mut facts = extract::extract(text, Some(LANGUAGE.extract), &mut ParseCache::default());
     // The project may implement the methods of these traits.
     for index in 0..facts.symbols.len() {
