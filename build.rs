@@ -3,7 +3,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::{fs, io};
+use std::process::Command;
+use std::{env, fs, io};
 
 /// The parts of `src/` that only read the graph. Any other part, a new one too, seals the store.
 const READERS: [&str; 10] =
@@ -24,8 +25,11 @@ fn hash_tree(path: &Path, skipped: &[&str], hasher: &mut DefaultHasher) -> io::R
 }
 
 fn main() -> io::Result<()> {
+    // The store holds values as they lie in memory, and keys that the standard library has hashed.
+    let compiler = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg("-V").output()?.stdout;
     for (variable, skipped) in [("FRESHGRAPH_SOURCES", &[][..]), ("FRESHGRAPH_STORE_SOURCES", &READERS)] {
         let mut hasher = DefaultHasher::new();
+        (&compiler, env::var_os("TARGET")).hash(&mut hasher);
         for input in ["src", "Cargo.lock"] {
             println!("cargo::rerun-if-changed={input}");
             hash_tree(Path::new(input), skipped, &mut hasher)?;

@@ -86,7 +86,7 @@ fn resembled(knowledge: &Knowledge, path: &str, facts: &Facts, age: Age) -> Vec<
         paths.filter(|other| ***other != *path)
     };
     let mut unchanged = BTreeMap::<_, BTreeSet<_>>::new();
-    for symbol in &facts.symbols {
+    for symbol in facts.symbols() {
         for other in sharers(symbol.key, "") {
             unchanged.entry(other).or_default().insert(symbol.key);
         }
@@ -97,20 +97,20 @@ fn resembled(knowledge: &Knowledge, path: &str, facts: &Facts, age: Age) -> Vec<
         let is_kept = |symbol: &&Symbol| {
             [&*unchanged, &definitions, &renamed].iter().any(|keys| keys.contains(&symbol.key))
         };
-        let has_most = facts.symbols.iter().filter(is_kept).count() * 2 > definitions.len();
+        let has_most = facts.symbols().iter().filter(is_kept).count() * 2 > definitions.len();
         is_enough(unchanged.len(), definitions.len())
             && match age {
                 Age::New => has_most || path::file_name(other) == path::file_name(path),
                 Age::Unknown => {
                     has_most
-                        && code_lines(facts.symbols.iter().filter(is_kept)) * 2
-                            > code_lines(facts.symbols.iter())
+                        && code_lines(facts.symbols().iter().filter(is_kept)) * 2
+                            > code_lines(facts.symbols().iter())
                 }
             }
     });
     let mut counts: BTreeMap<_, _> = unchanged.into_iter().map(|(other, keys)| (other, keys.len())).collect();
     // All empty files are alike.
-    if facts.filled_lines > 0 {
+    if facts.file().filled_lines > 0 {
         counts.extend(sharers(SymbolKey::FILE, path).map(|other| (other, usize::MAX)));
     }
     let likeness = |other: &str, count| {
@@ -126,7 +126,7 @@ fn resembled(knowledge: &Knowledge, path: &str, facts: &Facts, age: Age) -> Vec<
 /// The classes that enough `unchanged` members show to be old ones, whatever their name is now.
 fn renamed_classes(facts: &Facts, unchanged: &BTreeSet<SymbolKey>, age: Age) -> BTreeSet<SymbolKey> {
     let mut majorities = BTreeMap::<_, isize>::new();
-    for symbol in facts.symbols.iter().filter(|symbol| is_part_type(symbol.node_type)) {
+    for symbol in facts.symbols().iter().filter(|symbol| is_part_type(symbol.node_type)) {
         if let Some(parent) = symbol.parent {
             let vote = if unchanged.contains(&symbol.key) { 1 } else { -1 };
             *majorities.entry(facts.symbol(parent).key).or_default() += vote;

@@ -28,7 +28,7 @@ impl Outline {
             fingerprint: Fingerprint(symbol.fingerprint),
         };
         Self {
-            fingerprint: Fingerprint(facts.fingerprint),
+            fingerprint: Fingerprint(facts.file().fingerprint),
             symbols: facts.major_symbols().map(outlined).collect(),
         }
     }

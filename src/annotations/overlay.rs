@@ -153,7 +153,7 @@ fn renamed<'k>(
             by_source.entry(source).or_default().0.push(stored);
         }
     }
-    for symbol in facts.symbols.iter().filter(|symbol| !described.contains(&symbol.key)) {
+    for symbol in facts.symbols().iter().filter(|symbol| !described.contains(&symbol.key)) {
         for source in facts.fingerprints(symbol.key) {
             by_source.entry(source).and_modify(|(_, keys)| keys.push(symbol.key));
         }

@@ -4,7 +4,7 @@ use std::os::unix::net::UnixListener as StdListener;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow};
 use parking_lot::Mutex;
 use rustix::process::Signal;
 use tokio::net::UnixListener;
@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use super::connection_limiter::ConnectionLimiter;
 use super::instance_lock::InstanceLock;
 use super::{connection, systemd};
-use crate::engine::{EngineHandle, Options};
+use crate::engine::{EngineHandle, Fatal, Options};
 use crate::extract::STACK_BYTES;
 use crate::project::Layout;
 use crate::query::{DaemonInfo, Service};
@@ -89,8 +89,16 @@ async fn serve(
     let (rebound, mut from_loop) = mpsc::unbounded_channel();
     let handle = live.clone();
     let background = move || match keep_fresh(&handle, &instance_lock, &rebound) {
-        Ok(()) => wind_down(&handle),
-        Err(reason) => tracing::warn!("stopping: {reason:#}"),
+        Ok(()) => {
+            wind_down(&handle);
+            Ok(())
+        }
+        // A supervisor starts a failed daemon again, which mends this.
+        Err(reason) if matches!(reason.downcast_ref(), Some(Fatal::PackOverwritten)) => Err(reason),
+        Err(reason) => {
+            tracing::warn!("stopping: {reason:#}");
+            Ok(())
+        }
     };
     let background =
         std::thread::Builder::new().name("engine".into()).stack_size(STACK_BYTES).spawn(background)?;
@@ -122,8 +130,7 @@ async fn serve(
     live.stop();
     drop(listener);
     while from_loop.recv().await.is_some() {}
-    ensure!(background.join().is_ok(), "an internal fault ended the daemon; please report it");
-    Ok(())
+    background.join().map_err(|_| anyhow!("an internal fault ended the daemon; please report it"))?
 }
 
 fn to_async(listener: StdListener) -> Result<UnixListener> {

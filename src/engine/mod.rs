@@ -7,8 +7,8 @@
 mod annotations;
 mod cold;
 mod difference;
+mod drafts;
 mod handle;
-mod in_use;
 mod inputs;
 mod publisher;
 mod read;
@@ -29,4 +29,4 @@ pub use handle::EngineHandle;
 pub use shared::Contents;
 pub use state::{Engine, Options};
 pub use status::{FileProgress, State, Status, UpdateFigures, WatchMode};
-pub use workspace::ProjectGone;
+pub use workspace::Fatal;

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
-use super::in_use::FactsInUse;
 use crate::extract::ParseCache;
 use crate::graph::{Change, Snapshot};
 use crate::index::Content;
@@ -69,7 +68,6 @@ pub struct Read {
 
 #[derive(Default)]
 pub struct Reader {
-    pub in_use: FactsInUse,
     /// The syntax trees of the files edited last, oldest first.
     recent: Mutex<Vec<(Arc<str>, ParseCache)>>,
 }
@@ -98,8 +96,9 @@ impl Reader {
             };
             let Some(key) = key else { return Ok(Some(((path.clone(), None), false))) };
             let needs_parser = language.is_some() && matches!(content, Content::Text(_));
-            let known =
-                needs_parser.then(|| self.in_use.get(key).or_else(|| store?.cached_facts(key))).flatten();
+            let known = needs_parser
+                .then(|| graph.facts_of(key).cloned().or_else(|| store?.cached_facts(key)))
+                .flatten();
             let is_parsed = needs_parser && known.is_none();
             let facts = known.unwrap_or_else(|| match is_editing {
                 true => self.with_recent_tree(path, |cache| content.facts(language, cache)),

@@ -28,8 +28,8 @@ impl EngineHandle {
             if self.contents().graph.header.clock == graph.header.clock {
                 engine.indexer = Some(indexer);
                 engine.shared.contents.write().graph.apply(&delta);
-                let (header, files) = (Some(delta.header), delta.files);
-                engine.workspace.commit(Commit { header, files, ..Commit::default() });
+                let graph = Some(self.contents().graph.clone());
+                engine.workspace.commit(Commit { graph, files: delta.files, ..Commit::default() });
                 return;
             }
         }

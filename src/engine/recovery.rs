@@ -1,29 +1,33 @@
 //! Opens the store at the start, and again whenever it, its lock or the repository has gone.
 
+use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::inputs::Inputs;
+use super::shared::Contents;
 use super::state::Engine;
 use crate::annotations;
+use crate::extract::STACK_BYTES;
+use crate::graph::Journal;
 use crate::project::{Layout, OWN_FOLDER};
 use crate::scan::Hint;
-use crate::store::{Commit, Store, Stored};
+use crate::store::{Commit, Store, Wake};
 use crate::system::files;
 use crate::system::lock::Lock;
 use crate::system::progress::Cancelled;
 use crate::watch::Watcher;
 
 impl Engine {
-    /// Loads the store at first, and later rewrites it from memory if it failed or vanished.
+    /// Takes the lock. Once the store has been loaded, rewrites it from memory if it failed or vanished.
     /// Without `may_create`, missing folders are left: the project may be being deleted.
     pub(super) fn secure_workspace(&mut self, may_create: bool) -> Result<()> {
         if self.shared.is_stopping() {
             return Err(Cancelled.into());
         }
-        self.workspace.check_root(&self.layout)?;
+        self.workspace.check(&self.layout)?;
         let is_locked = self.workspace.is_locked();
         if self.workspace.has_loaded && (!is_locked || self.layout.may_be_outdated()) {
             if !may_create {
@@ -46,22 +50,51 @@ impl Engine {
         self.workspace.store = None;
         self.await_lock()?;
         self.make_own_files_private();
-        let inbox = self.shared.inbox.clone();
-        let on_failure = move || inbox.announce();
         if self.workspace.has_loaded {
-            let store = Store::create(&self.layout.store(), on_failure)?;
+            let store = Store::create(&self.layout.store(), self.store_wake())?;
             store.commit(self.full_commit());
             store.start_flush().wait()?;
             self.workspace.store = Some(store);
             self.workspace.unsaved_stamps = self.scanner.files().len();
-        } else {
-            let (store, stored) = self.shared.workers.run_update(|| {
-                Store::open(&self.layout.store(), || self.layout.sibling_stores(), on_failure)
-            })?;
-            self.restore(stored);
-            (self.workspace.store, self.workspace.has_loaded) = (Some(store), true);
         }
         Ok(())
+    }
+
+    /// Runs `scan`, and meanwhile loads the store if that is still to do.
+    pub(super) fn while_loading<T>(&mut self, scan: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.workspace.has_loaded {
+            return scan(self);
+        }
+        let (shared, layout, wake) = (self.shared.clone(), self.layout.clone(), self.store_wake());
+        let load = move || {
+            let (store, stored) = shared
+                .workers
+                .run_update(|| Store::open(&layout.store(), || layout.sibling_stores(), wake))?;
+            let Some((graph, mapping)) = stored.graph else { return anyhow::Ok((store, None)) };
+            let mut contents = shared.contents.write();
+            *contents = Contents { graph, journal: Journal::default() };
+            for entry in stored.journal {
+                contents.journal.push(Arc::new(entry));
+            }
+            shared.publisher.restore(stored.published);
+            Ok((store, Some((mapping, stored.stamps.into_iter().collect()))))
+        };
+        let (scanned, loaded) = std::thread::scope(|scope| {
+            let loader = std::thread::Builder::new()
+                .name("store".into())
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, load)?;
+            anyhow::Ok((scan(self), loader.join().unwrap_or_else(|panic| resume_unwind(panic))?))
+        })?;
+        let (store, restored) = loaded;
+        (self.workspace.store, self.workspace.has_loaded) = (Some(store), true);
+        (self.workspace.mapping, self.workspace.saved_stamps) = restored.unzip();
+        scanned
+    }
+
+    fn store_wake(&self) -> Wake {
+        let inbox = self.shared.inbox.clone();
+        self.options.is_daemon.then(|| Arc::new(move || inbox.announce()) as _)
     }
 
     /// These files describe source that others may not be allowed to read. A copy, a restored
@@ -107,31 +140,11 @@ impl Engine {
         Ok(())
     }
 
-    fn restore(&mut self, stored: Stored) {
-        let Some(delta) = stored.graph else { return };
-        let empty = self.shared.contents.read().graph.clone();
-        let mut graph = empty.clone();
-        let restore_others = || {
-            self.reader.in_use.account_for(&empty, &delta);
-            let entries = delta.files.iter().filter_map(|(_, entry)| entry.as_ref());
-            self.scanner.expect(entries.map(|entry| entry.source.path.clone()));
-        };
-        self.shared.workers.run_update(|| rayon::join(|| graph.apply(&delta), restore_others));
-        let mut contents = self.shared.contents.write();
-        contents.graph = graph;
-        for entry in stored.journal {
-            contents.journal.push(Arc::new(entry));
-        }
-        self.workspace.saved_stamps = stored.stamps.into_iter().collect();
-        self.shared.publisher.restore(stored.published);
-    }
-
     /// Gives all that an empty store needs to hold the graph in memory.
     fn full_commit(&self) -> Commit {
         let contents = self.shared.contents.read();
         Commit {
-            header: Some(contents.graph.header.clone()),
-            files: contents.graph.entries().map(|(file, entry)| (file, Some(entry.clone()))).collect(),
+            graph: Some(contents.graph.clone()),
             journal: contents.journal.entries().cloned().collect(),
             published: self.shared.publisher.last(),
             ..Commit::default()

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::annotations::Annotations;
+use super::drafts::Drafts;
 use super::inputs::Inputs;
 use super::read::Reader;
 use super::schedule::Schedule;
@@ -32,6 +33,7 @@ pub struct Engine {
     /// What the next scan must cover besides the watcher's hints.
     pub(super) hints: Hints,
     pub(super) reader: Reader,
+    pub(super) drafts: Drafts,
     /// Built when first needed, since most commands change nothing.
     pub(super) indexer: Option<Indexer>,
     pub(super) annotations: Annotations,
@@ -50,6 +52,7 @@ impl Engine {
             scanner: Scanner::new(layout.root.clone(), Scope::default()),
             hints: Hints::default(),
             reader: Reader::default(),
+            drafts: Drafts::default(),
             indexer: None,
             annotations: Annotations::new(&layout, options.is_daemon.then_some(wake)),
             schedule: Schedule::default(),

@@ -9,11 +9,12 @@ use anyhow::{Result, anyhow};
 
 use super::state::Engine;
 use super::status::{UpdateFigures, WatchMode};
+use super::workspace::Fatal;
 use crate::annotations::Record;
 use crate::graph::{Change, Clock, Delta, JournalEntry, Update};
 use crate::index::Indexer;
 use crate::model::{Context, Problem, ProblemKind};
-use crate::scan::{FolderWatch, Hint};
+use crate::scan::{FolderWatch, Hint, Hints};
 use crate::store::Commit;
 use crate::system::plural::count;
 use crate::ua::batch_files::intermediate;
@@ -72,6 +73,10 @@ impl Engine {
             self.indexer = None;
             self.hints.add("", Hint::Touched);
         }
+        if outcome.as_ref().is_err_and(|error| error.is::<Fatal>()) {
+            // The background loop ends the daemon.
+            self.shared.inbox.ring();
+        }
         self.report(outcome.as_ref().err());
         outcome
     }
@@ -125,25 +130,32 @@ impl Engine {
     /// Gathers everything that can have changed: settings, HEAD, rules and suspect files.
     fn observe(&mut self, is_barrier: bool) -> Result<Context> {
         self.secure_workspace(is_barrier || self.schedule.is_quiet(&self.shared.inbox))?;
+        let (mut context, hints) = self.while_loading(|engine| engine.scan(is_barrier))?;
+        let snapshot = || self.shared.contents.read().graph.clone();
+        self.workspace.clear_unchanged_suspects(&mut self.scanner, &self.shared.contents.read().graph);
+        context.annotations =
+            self.shared.workers.run_update(|| self.annotations.refresh(&self.layout, &snapshot));
+        self.shared.publisher.keep_ua_current(self.inputs.settings().publish);
+        if self.annotations.follower.project.is_some() {
+            self.shared.touched.lock().merge(&hints);
+        }
+        Ok(context)
+    }
+
+    /// The part of [`Self::observe`] that needs no graph. It also gives the hints that it followed.
+    fn scan(&mut self, is_barrier: bool) -> Result<(Context, Hints)> {
         self.inputs.refresh_settings(&self.layout)?;
         self.shared.workers.limit_to(self.settings().threads)?;
         match &mut self.watcher {
             Some(watcher) => self.hints.merge(&watcher.prepare(self.inputs.settings().polling, is_barrier)),
             None => self.hints.add("", Hint::Check),
         }
-        let mut context = self.inputs.refresh(
+        let context = self.inputs.refresh(
             &self.layout,
             &mut self.scanner.scope,
             &mut self.hints,
             self.watcher.as_mut(),
         )?;
-        let snapshot = || self.shared.contents.read().graph.clone();
-        context.annotations =
-            self.shared.workers.run_update(|| self.annotations.refresh(&self.layout, &snapshot));
-        self.shared.publisher.keep_ua_current(self.inputs.settings().publish);
-        if self.annotations.follower.project.is_some() {
-            self.shared.touched.lock().merge(&self.hints);
-        }
         let (hints, started) = (std::mem::take(&mut self.hints), Instant::now());
         let watch: &mut (dyn FolderWatch + Send) = match &mut self.watcher {
             Some(watcher) => watcher,
@@ -151,9 +163,7 @@ impl Engine {
         };
         self.shared.workers.run_update(|| self.scanner.refresh(&hints, watch))?;
         self.schedule.scan_took = started.elapsed();
-        let graph = &self.shared.contents.read().graph;
-        self.shared.workers.run_update(|| self.workspace.clear_unchanged_suspects(&mut self.scanner, graph));
-        Ok(context)
+        Ok((context, hints))
     }
 
     /// Reads the suspects and takes what changed through the rest of the pipeline.
@@ -214,7 +224,7 @@ impl Engine {
         let is_journaled = previous.tick > 0;
         let is_described = is_journaled || self.options.keeps_intermediate;
         let mut update = if is_described { Update::of(&contents.graph, &delta) } else { Update::default() };
-        let cached_facts = self.reader.in_use.account_for(&contents.graph, &delta);
+        let mut cached_facts = self.drafts.account_for(&contents.graph, &delta);
         let written_changes = is_journaled
             .then(|| WrittenChanges::expect(&contents.graph, &update, self.annotations.knowledge()));
 
@@ -233,9 +243,10 @@ impl Engine {
             .options
             .keeps_intermediate
             .then(|| intermediate::write(&self.layout, &contents.graph, &update.files, &delta));
+        cached_facts.retain(|(content, _)| contents.graph.facts_of(*content).is_none());
         let journal = entry.into_iter().collect();
         self.workspace.commit(Commit {
-            header: Some(delta.header),
+            graph: Some(contents.graph.clone()),
             files: delta.files,
             journal,
             expired_ticks,

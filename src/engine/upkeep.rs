@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::schedule::QUIET;
 use super::state::Engine;
-use super::workspace::ProjectGone;
-use crate::store::{Commit, PendingFlush, Store};
+use super::workspace::Fatal;
+use crate::store::{Commit, NewPack, PendingFlush, Store};
 use crate::system::{fault, memory};
 use crate::ua::publish::Occasion;
 
@@ -18,7 +18,7 @@ const STAMPS_WORTH_SAVING: usize = 100;
 
 impl Engine {
     /// Does one round of a daemon's background work, and gives the latest time for the next.
-    pub fn maintain(&mut self) -> Result<Instant, ProjectGone> {
+    pub fn maintain(&mut self) -> Result<Instant> {
         fault::pause_at("round");
         self.shared.progress.beat();
         self.save_published();
@@ -33,7 +33,7 @@ impl Engine {
                 self.schedule.reset_back_off();
                 self.tidy_up()
             }
-            Err(error) if error.is::<ProjectGone>() => return Err(ProjectGone),
+            Err(error) if error.is::<Fatal>() => return Err(error),
             Err(_) => {
                 self.shared.inbox.postpone();
                 self.schedule.back_off()
@@ -66,9 +66,9 @@ impl Engine {
 
     /// Does the work that waits for a quiet tree, and gives how long the next round may wait.
     fn tidy_up(&mut self) -> Duration {
+        self.move_into_new_pack();
         // The first save should not have to build it.
         self.indexer();
-        self.shared.contents.read().graph.build_indexes();
         if !self.schedule.is_quiet(&self.shared.inbox) {
             return QUIET;
         }
@@ -81,6 +81,9 @@ impl Engine {
         if std::mem::take(&mut self.schedule.has_garbage) {
             rayon::spawn_broadcast(|_| memory::release_freed());
             memory::release_freed();
+            if let Some(mapping) = &self.workspace.mapping {
+                mapping.release_pages();
+            }
         }
 
         let publisher = &self.shared.publisher;
@@ -98,6 +101,23 @@ impl Engine {
         Duration::MAX
     }
 
+    /// Frees the heap of all that a new pack holds.
+    fn move_into_new_pack(&mut self) {
+        let Some(NewPack { graph: earlier, packed, mapping }) =
+            self.workspace.store().and_then(Store::take_new_pack)
+        else {
+            return;
+        };
+        let mut graph = self.shared.contents.read().graph.clone();
+        graph.move_into(packed, &earlier);
+        if let Some(indexer) = &mut self.indexer {
+            indexer.share_sources_with(&graph);
+        }
+        std::mem::swap(&mut self.shared.contents.write().graph, &mut graph);
+        self.workspace.mapping = Some(mapping);
+        self.schedule.has_garbage = true;
+    }
+
     /// Uses one thread, which leaves the other cores to saves.
     fn write_graph_file_in_background(&self) -> Result<()> {
         let pool = rayon::ThreadPoolBuilder::new()
@@ -105,7 +125,8 @@ impl Engine {
             .thread_name(|_| "publisher".into())
             .panic_handler(drop)
             .build()?;
-        let (shared, layout) = (self.shared.clone(), self.layout.clone());
+        let (shared, layout, mapping) =
+            (self.shared.clone(), self.layout.clone(), self.workspace.mapping.clone());
         shared.publisher.rest_until_written();
         pool.spawn(move || {
             let turn = shared.publisher.await_turn();
@@ -114,6 +135,9 @@ impl Engine {
             let _ = shared.publisher.write(&layout, &graph, Occasion::Unasked);
             drop((turn, graph));
             memory::release_freed();
+            if let Some(mapping) = mapping {
+                mapping.release_pages();
+            }
             shared.inbox.ring();
         });
         Ok(())

@@ -4,21 +4,27 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::graph::Snapshot;
+use crate::graph::{FileEntry, Snapshot};
 use crate::project::Layout;
 use crate::scan::Scanner;
-use crate::store::{Commit, Store};
+use crate::store::{Commit, Mapping, Store};
 use crate::system::files;
 use crate::system::lock::Lock;
 use crate::system::stamp::Stamp;
 
+/// What the engine cannot go on from.
 #[derive(Debug, thiserror::Error)]
-#[error("the project's folder was deleted or moved")]
-pub struct ProjectGone;
+pub enum Fatal {
+    #[error("the project's folder was deleted or moved")]
+    ProjectGone,
+    #[error(
+        "another program has written over the store while it was in use; start freshgraph again to rebuild it"
+    )]
+    PackOverwritten,
+}
 
 pub struct Workspace {
     root_identity: (u64, u64),
@@ -26,8 +32,10 @@ pub struct Workspace {
     pub store: Option<Store>,
     pub lock: Option<Lock>,
     pub has_loaded: bool,
+    /// The pack that the graph in memory reads from. It may outlast its store.
+    pub mapping: Option<Arc<Mapping>>,
     /// The [`stamp_digest`]s that an earlier run saved, until the first scan has used them.
-    pub saved_stamps: FxHashSet<u64>,
+    pub saved_stamps: Option<FxHashSet<u64>>,
     pub unsaved_stamps: usize,
 }
 
@@ -39,17 +47,21 @@ impl Workspace {
             store: None,
             lock,
             has_loaded: false,
-            saved_stamps: FxHashSet::default(),
+            mapping: None,
+            saved_stamps: None,
             unsaved_stamps: 0,
         })
     }
 
-    /// Fails with [`ProjectGone`] if the root is not the folder that it was at the start.
-    pub fn check_root(&self, layout: &Layout) -> Result<()> {
+    /// Fails with [`Fatal`] unless the root and the pack are what they were.
+    pub fn check(&self, layout: &Layout) -> Result<()> {
+        if self.mapping.as_ref().is_some_and(|mapping| !mapping.is_intact()) {
+            return Err(Fatal::PackOverwritten.into());
+        }
         match layout.root.metadata() {
             Ok(root) if (root.dev(), root.ino()) == self.root_identity => Ok(()),
             Err(error) if !files::is_absent(&error) => Err(error.into()),
-            _ => Err(ProjectGone.into()),
+            _ => Err(Fatal::ProjectGone.into()),
         }
     }
 
@@ -67,25 +79,23 @@ impl Workspace {
         }
     }
 
-    /// Clears the suspects that an earlier run saw with the same metadata and indexed as they are.
+    /// After the first scan, clears the suspects that an earlier run saw with the same metadata and
+    /// indexed as they are, and adds the files that have gone since.
     pub fn clear_unchanged_suspects(&mut self, scanner: &mut Scanner, graph: &Snapshot) {
-        let saved = std::mem::take(&mut self.saved_stamps);
-        if saved.is_empty() {
-            return;
-        }
-        let suspects: Vec<_> = std::mem::take(&mut scanner.suspects).into_iter().collect();
-        let files = scanner.files();
-        let has_changed = |path: &Arc<str>| {
-            let digest = files.get(path).and_then(|&stamp| stamp_digest(graph, path, stamp));
-            digest.is_none_or(|digest| !saved.contains(&digest))
-        };
-        scanner.suspects = suspects.into_par_iter().filter(has_changed).collect();
+        let Some(saved) = self.saved_stamps.take() else { return };
+        scanner.compare_with(graph.by_path().iter(), |path, stamp, file| {
+            let digest = stamp_digest(path, stamp, file.map(|&file| graph.entry(file)));
+            digest.is_some_and(|digest| saved.contains(&digest))
+        });
     }
 
     pub fn save_stamps(&mut self, scanner: &Scanner, graph: &Snapshot) {
         self.commit(Commit {
             stamps: Some(
-                scanner.settled().filter_map(|(path, stamp)| stamp_digest(graph, path, stamp)).collect(),
+                scanner
+                    .settled()
+                    .filter_map(|(path, stamp)| stamp_digest(path, stamp, graph.at_path(path)))
+                    .collect(),
             ),
             ..Commit::default()
         });
@@ -102,7 +112,7 @@ impl Workspace {
 
 /// Ties a file's metadata to what the graph holds for it. Such a digest may be saved late or
 /// not at all: beside any other graph it simply fails to match.
-fn stamp_digest(graph: &Snapshot, path: &str, stamp: Stamp) -> Option<u64> {
-    let content = graph.at_path(path).map(|entry| entry.source.content.0).unwrap_or_default();
+fn stamp_digest(path: &str, stamp: Stamp, entry: Option<&Arc<FileEntry>>) -> Option<u64> {
+    let content = entry.map(|entry| entry.source.content.0).unwrap_or_default();
     (stamp != Stamp::UNSURE).then(|| xxh3_64_with_seed(path.as_bytes(), xxh3_64_with_seed(&content, stamp.0)))
 }

@@ -5,90 +5,47 @@
 //! what lets the linker tell whom a change concerns. Local variables are substituted during
 //! extraction and do not appear.
 
+use std::num::NonZeroU32;
+
+use bytemuck::{CheckedBitPattern, NoUninit, Pod, PodInOption, Zeroable, ZeroableInOption};
 use serde::{Deserialize, Serialize};
 
-use super::{Spelling, Wiring};
+use super::expr::PackedExpr;
+use super::{Expr, ExprId, Spelling, Wiring};
+use crate::model::record::record;
 use crate::model::{EdgeType, NodeType, Problem, SymbolKey};
 
 /// A string in the file's own table.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Text(pub(super) u32);
 
+/// A symbol's position in its file. It counts from one, so that a [`Scope`] is one plain number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct SymbolId(pub u32);
+#[repr(transparent)]
+pub struct SymbolId(NonZeroU32);
+
+// SAFETY: an option of a transparent `NonZeroU32` is laid out as a `u32`, with zero for `None`.
+unsafe impl ZeroableInOption for SymbolId {}
+// SAFETY: as above, so that every `u32` is such an option.
+unsafe impl PodInOption for SymbolId {}
+
+impl SymbolId {
+    pub fn new(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 /// A symbol's scope, or with `None` the file's.
 pub type Scope = Option<SymbolId>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct ExprId(pub u32);
-
-impl ExprId {
-    pub const UNKNOWN: Self = Self(0);
-
-    pub fn is_known(self) -> bool {
-        self != Self::UNKNOWN
-    }
-}
-
-/// A recipe for finding what a piece of source means. Operands precede their users.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Expr {
-    /// Something that cannot be followed. Bound to a name, it hides outer namesakes.
-    Unknown,
-    /// A value that is surely of no type of the project, so that its members are not the project's.
-    Outside,
-    /// The operand, where the code may also give something else. See [`super::Builder::join`].
-    Guess(ExprId),
-    /// A name that no local scope binds.
-    Name(Text),
-    /// A name as seen from inside classes or namespaces: a member of the first of them that has
-    /// it, else a plain [`Self::Name`]. The operand is one of them, or nested `AnyOf`s of them.
-    Within(ExprId, Text),
-    /// A module, in the language's own spelling.
-    Module(Text),
-    /// A plain string, such as a package name or a manifest's entry.
-    Literal(Text),
-    Symbol(SymbolId),
-    Member(ExprId, Text),
-    /// What calling the operand gives.
-    Call(ExprId),
-    /// An object of the operand's type.
-    Instance(ExprId),
-    /// An object seen as its class's bases.
-    Super(ExprId),
-    /// The object that a method was called on; elsewhere, an instance of the operand.
-    Receiver(ExprId),
-    /// What the operand holds, so that it no longer names a variable, field or property.
-    Held(ExprId),
-    /// What the second operand holds, but only if the first resolves within the project.
-    Provided(ExprId, ExprId),
-    /// A collection of the operand.
-    Many(ExprId),
-    /// One item of a collection.
-    Element(ExprId),
-    /// An object of a type that has no node, such as a mapping or a pointer. The operand is the
-    /// one [`Self::Field`] that is known of it, or nested `AnyOf`s of them.
-    Record(ExprId),
-    /// The operand, as a record's member of this name.
-    Field(ExprId, Text),
-    /// An object whose type is the operand's type parameter at this position.
-    TypeParameter(ExprId, u32),
-    /// A [`Self::TypeParameter`], and what it is where no argument is known for it.
-    Bounded(ExprId, ExprId),
-    /// The first operand, given one more type argument, which may be unknown.
-    TypeArgument(ExprId, ExprId),
-    /// The first operand, given one more of a call's values, which may be unknown.
-    Argument(ExprId, ExprId),
-    /// The first of [`Facts::alternatives`] that resolves within the project.
-    AnyOf {
-        start: u32,
-        len: u32,
-    },
-}
-
 /// How a member takes part in overriding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
+#[repr(u8)]
 pub enum Dispatch {
     /// It overrides its namesakes in the bases, and may be overridden. Functions start as this.
     Virtual,
@@ -98,10 +55,14 @@ pub enum Dispatch {
     Static,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
+#[repr(C)]
 pub struct Symbol {
+    /// Of its source text alone, so that moving it changes nothing.
+    pub source_hash: u64,
+    /// What annotations are bound to; see [`super::fingerprint`].
+    pub fingerprint: u64,
     pub key: SymbolKey,
-    pub node_type: NodeType,
     pub parent: Scope,
     pub name: Text,
     /// With its containers' names, as in its id.
@@ -115,6 +76,9 @@ pub struct Symbol {
     /// The line that has its name, which decorators and attributes may precede.
     pub name_line: u32,
     pub filled_lines: u32,
+    /// A hash of its lines outside its members. Zero if it has no members.
+    pub own_lines: u32,
+    pub node_type: NodeType,
     pub exported: bool,
     pub dispatch: Dispatch,
     /// It is a function that runs when its name is read or written.
@@ -123,12 +87,7 @@ pub struct Symbol {
     pub is_alias: bool,
     /// It has type parameters.
     pub is_generic: bool,
-    /// Of its source text alone, so that moving it changes nothing.
-    pub source_hash: u64,
-    /// A hash of its lines outside its members. Zero if it has no members.
-    pub own_lines: u32,
-    /// What annotations are bound to; see [`super::fingerprint`].
-    pub fingerprint: u64,
+    pub(super) padding: [u8; 6],
 }
 
 impl Symbol {
@@ -138,7 +97,8 @@ impl Symbol {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Binding {
     pub scope: Scope,
     pub name: Text,
@@ -160,94 +120,158 @@ pub struct Reference {
 }
 
 /// The part that a file plays, where its content shows one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, NoUninit, CheckedBitPattern)]
+#[repr(u8)]
 pub enum Role {
     EntryPoint,
     /// It only passes on what other files define.
     Barrel,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Facts {
+/// What holds for a file as a whole.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct FileFacts {
+    /// Of the decoded text, so that line ends and encoding do not count.
+    pub source_hash: u64,
+    /// As a symbol's. Zero for a file that was not read.
+    pub fingerprint: u64,
+    /// The start of git's SHA-1 id for these bytes, which tells a revision's copy without a read.
+    pub blob_id: [u8; 8],
     /// The count of line feeds.
     pub lines: u32,
     pub filled_lines: u32,
-    /// Of the decoded text, so that line ends and encoding do not count.
-    pub source_hash: u64,
     /// A hash of the lines outside all symbols.
     pub own_lines: u32,
-    /// The start of git's SHA-1 id for these bytes, which tells a revision's copy without a read.
-    pub blob_id: [u8; 8],
-    /// As a symbol's. Zero for a file that was not read.
-    pub fingerprint: u64,
     pub summary: Text,
-    pub role: Option<Role>,
-    pub problem: Option<Problem>,
-    /// In source order, containers first.
-    pub symbols: Box<[Symbol]>,
-    /// Sorted by scope, then name.
-    pub bindings: Box<[Binding]>,
-    /// Encoded, at a third of the size: they are the most numerous part, and only read in order.
-    pub(super) references: Box<[u8]>,
-    pub exprs: Box<[Expr]>,
-    pub wiring: Option<Box<Wiring>>,
-    pub(super) alternatives: Box<[ExprId]>,
-    /// Sorted by key. Most functions have none, since their fingerprint has not changed.
-    pub(super) version1_fingerprints: Box<[(SymbolKey, u64)]>,
-    /// The names of each decorator, with a space after each. Sorted, and only for those that have any.
-    pub(super) decorators: Box<[(SymbolKey, Text)]>,
-    pub(super) symbols_by_key: Box<[SymbolId]>,
-    pub(super) texts: Box<str>,
-    pub(super) text_ends: Box<[u32]>,
+}
+
+/// The names of one decorator, with a space after each.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Decorator {
+    pub of: SymbolKey,
+    pub names: Text,
+}
+
+/// Most functions have none, since their fingerprint has not changed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Version1Fingerprint {
+    pub of: SymbolKey,
+    pub hash: u64,
+}
+
+record! {
+    /// A clone shares them.
+    pub struct Facts from pub(super) Tables {
+        /// It has one row.
+        whole: [FileFacts],
+        /// It has one row at most.
+        roles: [Role],
+        encoded_problem: [u8],
+        /// In source order, containers first.
+        pub symbols: [Symbol],
+        symbols_by_key: [u32],
+        text_ends: [u32],
+        texts: str,
+        /// Sorted by scope, then name.
+        pub bindings: [Binding],
+        packed_exprs: [PackedExpr],
+        listed_exprs: [ExprId],
+        /// Encoded, at a third of the size: they are the most numerous part, and only read in order.
+        encoded_references: [u8],
+        encoded_wiring: [u8],
+        /// Sorted by key.
+        pub(super) version1_fingerprints: [Version1Fingerprint],
+        /// Sorted by key.
+        all_decorators: [Decorator],
+    }
+}
+
+/// Nothing is encoded as no bytes.
+pub(super) fn encode(value: Option<&impl Serialize>) -> Vec<u8> {
+    value.map(|value| postcard::to_stdvec(value).expect("plain data always encodes")).unwrap_or_default()
 }
 
 impl Facts {
-    /// The facts of a file that could not be read.
-    pub fn unread(problem: Problem) -> Self {
-        Self { problem: Some(problem), ..Self::default() }
+    /// The facts of a file whose text is not used.
+    pub fn unread(problem: Option<&Problem>) -> Self {
+        Tables { whole: &[FileFacts::default()], encoded_problem: &encode(problem), ..Tables::default() }
+            .into()
+    }
+
+    pub fn with_problem(&self, problem: &Problem) -> Self {
+        Tables { encoded_problem: &encode(Some(problem)), ..self.into() }.into()
+    }
+
+    /// `symbols` must have the same keys, in the same order.
+    pub fn with_symbols(&self, symbols: &[Symbol]) -> Self {
+        Tables { symbols, ..self.into() }.into()
     }
 
     /// Makes the facts of the code inside a file stand for the `whole` file.
-    pub fn as_part_of(self, whole: &Self) -> Self {
-        let mut version1_fingerprints = self.version1_fingerprints.into_vec();
-        version1_fingerprints.retain(|&(key, _)| key != SymbolKey::FILE);
-        Self {
-            lines: self.lines.max(whole.lines),
-            source_hash: whole.source_hash,
-            blob_id: whole.blob_id,
-            fingerprint: whole.fingerprint,
-            version1_fingerprints: version1_fingerprints.into(),
-            ..self
-        }
+    pub fn as_part_of(&self, whole: &Self) -> Self {
+        let mut version1_fingerprints = self.version1_fingerprints().to_vec();
+        version1_fingerprints.retain(|fingerprint| fingerprint.of != SymbolKey::FILE);
+        let FileFacts { source_hash, fingerprint, blob_id, lines, .. } = *whole.file();
+        let lines = lines.max(self.file().lines);
+        let whole = &[FileFacts { source_hash, fingerprint, blob_id, lines, ..*self.file() }];
+        Tables { whole, version1_fingerprints: &version1_fingerprints, ..self.into() }.into()
     }
 
+    pub fn file(&self) -> &FileFacts {
+        &self.whole()[0]
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.roles().first().copied()
+    }
+
+    pub fn has_problem(&self) -> bool {
+        !self.encoded_problem().is_empty()
+    }
+
+    pub fn problem(&self) -> Option<Problem> {
+        postcard::from_bytes(self.encoded_problem()).ok()
+    }
+
+    pub fn wiring(&self) -> Option<Wiring> {
+        postcard::from_bytes(self.encoded_wiring()).ok()
+    }
+
+    #[inline]
     pub fn text(&self, Text(index): Text) -> &str {
+        let ends = self.text_ends();
         match index as usize {
             0 => "",
-            index => &self.texts[self.text_ends[index - 1] as usize..self.text_ends[index] as usize],
+            index => &self.texts()[ends[index - 1] as usize..ends[index] as usize],
         }
     }
 
+    #[inline]
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
-        &self.symbols[id.0 as usize]
+        &self.symbols()[id.index()]
     }
 
     /// The symbols but for constants, variables and fields.
     pub fn major_symbols(&self) -> impl DoubleEndedIterator<Item = &Symbol> + Clone {
-        self.symbols.iter().filter(|symbol| !symbol.is_variable())
+        self.symbols().iter().filter(|symbol| !symbol.is_variable())
     }
 
     /// The dotted names of a function's or a class's decorators, annotations and attributes.
     pub fn decorators(&self, symbol: &Symbol) -> impl Iterator<Item = &str> + use<'_> {
         let key = symbol.key;
-        let rest = &self.decorators[self.decorators.partition_point(|&(other, _)| other < key)..];
-        let lists = rest.iter().take_while(move |&&(other, _)| other == key);
-        lists.flat_map(|&(_, names)| self.text(names).split_terminator(' '))
+        let all = self.all_decorators();
+        let rest = &all[all.partition_point(|decorator| decorator.of < key)..];
+        let own = rest.iter().take_while(move |decorator| decorator.of == key);
+        own.flat_map(|decorator| self.text(decorator.names).split_terminator(' '))
     }
 
     pub fn find_symbol(&self, key: SymbolKey) -> Option<SymbolId> {
-        let position = self.symbols_by_key.binary_search_by_key(&key, |&id| self.symbol(id).key).ok()?;
-        Some(self.symbols_by_key[position])
+        let (symbols, by_key) = (self.symbols(), self.symbols_by_key());
+        let position = by_key.binary_search_by_key(&key, |&index| symbols[index as usize].key).ok()?;
+        Some(SymbolId::new(by_key[position] as usize))
     }
 
     pub fn scope_key(&self, scope: Scope) -> SymbolKey {
@@ -255,7 +279,7 @@ impl Facts {
     }
 
     pub fn references(&self) -> impl Iterator<Item = Reference> + '_ {
-        let mut rest = &*self.references;
+        let mut rest = self.encoded_references();
         std::iter::from_fn(move || {
             let reference;
             (reference, rest) = postcard::take_from_bytes(rest).ok()?;
@@ -263,8 +287,14 @@ impl Facts {
         })
     }
 
+    #[inline]
     pub fn expr(&self, id: ExprId) -> Expr {
-        self.exprs[id.0 as usize]
+        self.packed_exprs()[id.0 as usize].unpack()
+    }
+
+    /// Every expression, operands first.
+    pub fn exprs(&self) -> impl ExactSizeIterator<Item = Expr> {
+        self.packed_exprs().iter().map(|expr| expr.unpack())
     }
 
     /// What an expression applies to its type arguments and values, if it has any.
@@ -278,7 +308,7 @@ impl Facts {
     /// The items of an `AnyOf`; any other expression is its own only item.
     pub fn alternatives(&self, id: ExprId) -> impl DoubleEndedIterator<Item = ExprId> + '_ {
         let (list, single) = match self.expr(id) {
-            Expr::AnyOf { start, len } => (&self.alternatives[start as usize..][..len as usize], None),
+            Expr::AnyOf { start, len } => (&self.listed_exprs()[start as usize..][..len as usize], None),
             _ => (&[][..], Some(id)),
         };
         list.iter().copied().chain(single)
@@ -300,6 +330,7 @@ impl Facts {
         let name = name.as_ref();
         let order =
             |binding: &Binding| binding.scope.cmp(&scope).then_with(|| self.text(binding.name).cmp(name));
-        self.bindings.binary_search_by(order).ok().map(|position| self.bindings[position].value)
+        let bindings = self.bindings();
+        bindings.binary_search_by(order).ok().map(|position| bindings[position].value)
     }
 }

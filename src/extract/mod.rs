@@ -6,6 +6,7 @@ mod builder;
 mod collections;
 mod decorators;
 pub mod doc;
+mod expr;
 mod facts;
 mod fingerprint;
 mod generics;
@@ -26,7 +27,8 @@ use sha1::{Digest, Sha1};
 
 pub use builder::{Builder, Definition, PartMark};
 pub use collections::{Collections, PAIR, Shape};
-pub use facts::{Binding, Dispatch, Expr, ExprId, Facts, Reference, Role, Scope, Symbol, SymbolId, Text};
+pub use expr::{Expr, ExprId};
+pub use facts::{Binding, Dispatch, Facts, Reference, Role, Scope, Symbol, SymbolId, Text};
 pub use fingerprint::is_part_type;
 pub use keys::{BindingKey, Slot, shortened};
 pub use parse::{Kinds, ParseCache, parse_part};
@@ -102,7 +104,7 @@ mod tests {
     #[test]
     fn a_panic_in_an_extractor_costs_only_that_files_symbols() {
         let facts = extract(b"one\ntwo\n", Some(|_, _| panic!("on purpose")), &mut ParseCache::default());
-        assert_eq!(facts.problem.map(|problem| problem.kind), Some(ProblemKind::Internal));
-        assert_eq!(facts.lines, 2);
+        assert_eq!(facts.problem().map(|problem| problem.kind), Some(ProblemKind::Internal));
+        assert_eq!(facts.file().lines, 2);
     }
 }

@@ -15,7 +15,7 @@ pub fn assign(source: &str, line_starts: &[u32], symbols: &mut [Symbol]) -> u32 
         if !symbol.is_variable() || symbol.parent.is_none() {
             owners[symbol.lines[0] as usize - 1..symbol.lines[1] as usize].fill(index);
         }
-        hashes[symbol.parent.map_or(file, |parent| parent.0 as usize)] = Some(0);
+        hashes[symbol.parent.map_or(file, |parent| parent.index())] = Some(0);
     }
     for (line, (&start, owner)) in line_starts.iter().zip(owners).enumerate() {
         let Some(hash) = &mut hashes[owner as usize] else { continue };

@@ -5,13 +5,17 @@
 
 use std::borrow::Cow;
 
+use bytemuck::{CheckedBitPattern, NoUninit};
 use serde::{Deserialize, Serialize};
 
 use super::{Builder, Expr, ExprId, Reference, Scope, Slot, SymbolId};
 use crate::model::EdgeType;
 
 /// How a use spells its name, which limits what it can mean if it stays undecided.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, NoUninit, CheckedBitPattern, Serialize, Deserialize,
+)]
+#[repr(u8)]
 pub enum Spelling {
     /// `thing.name`.
     Member,

@@ -35,7 +35,7 @@ pub fn last_name(facts: &Facts, expr: ExprId) -> &str {
 pub fn outside_bases<'c>(resolver: &mut Resolver<'c>, class: Def) -> Vec<&'c str> {
     let mut names = Vec::new();
     for &ancestor in resolver.ancestry(class).iter() {
-        let facts = &*resolver.source(ancestor.file).facts;
+        let facts = &resolver.source(ancestor.file).facts;
         let bases = resolver.binding(ancestor.file, Some(ancestor.symbol), Slot::Bases);
         for base in bases.into_iter().flat_map(|bases| facts.leaves(bases)) {
             if !matches!(resolver.own_value(ancestor.file, base), Some(Value::Symbol(_))) {

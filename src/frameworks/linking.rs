@@ -33,7 +33,7 @@ pub fn is_imported_in(resolver: &mut Resolver, file: FileId, framework: &Framewo
 }
 
 fn literals(source: &Source, slot: Slot) -> impl Iterator<Item = &str> {
-    let facts = &*source.facts;
+    let facts = &source.facts;
     let items = facts.binding(None, slot).into_iter().flat_map(|list| facts.alternatives(list));
     items.filter_map(
         |item| if let Expr::Literal(text) = facts.expr(item) { Some(facts.text(text)) } else { None },
@@ -61,7 +61,7 @@ impl Conventions for Family {
     }
 
     fn evaluate(&self, resolver: &mut Resolver, file: FileId, expr: ExprId) -> Option<Value> {
-        let facts = &*resolver.source(file).facts;
+        let facts = &resolver.source(file).facts;
         match facts.expr(expr) {
             Expr::Name(name) => self.name(resolver, file, facts.text(name)),
             Expr::Member(object, name) | Expr::Within(object, name) => {
@@ -73,7 +73,7 @@ impl Conventions for Family {
     }
 
     fn complete(&self, resolver: &mut Resolver, edges: &mut Vec<Edge>) -> Option<Declared> {
-        let wiring = resolver.source(resolver.linking()).facts.wiring.as_deref()?;
+        let wiring = &resolver.source(resolver.linking()).facts.wiring()?;
         for usage in &wiring.uses {
             edges.extend(implied_edge(resolver, usage));
         }
@@ -101,7 +101,7 @@ impl Family {
 
     /// What a call gives, if it is one that makes an instance of its first argument.
     fn instance(&self, resolver: &mut Resolver, file: FileId, mut callee: ExprId) -> Option<Value> {
-        let (facts, mut first) = (&*resolver.source(file).facts, None);
+        let (facts, mut first) = (&resolver.source(file).facts, None);
         while let Expr::Argument(inner, argument) = facts.expr(callee) {
             (callee, first) = (inner, Some(argument));
         }

@@ -21,10 +21,10 @@ pub fn provide(out: &mut Builder, name: &str, value: ExprId) {
 }
 
 pub fn export(source: &Source, export: &mut dyn FnMut(Key)) {
-    let (facts, start) = (&*source.facts, Slot::Provided.spelling());
+    let (facts, start) = (&source.facts, Slot::Provided.spelling());
     let first =
-        facts.bindings.partition_point(|bound| bound.scope.is_none() && facts.text(bound.name) < start);
-    for bound in facts.bindings[first..].iter().take_while(|bound| bound.scope.is_none()) {
+        facts.bindings().partition_point(|bound| bound.scope.is_none() && facts.text(bound.name) < start);
+    for bound in facts.bindings()[first..].iter().take_while(|bound| bound.scope.is_none()) {
         let Some(BindingKey::Entry(Slot::Provided, name)) = BindingKey::parse(facts.text(bound.name)) else {
             break;
         };

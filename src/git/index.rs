@@ -40,15 +40,9 @@ impl Tracked {
         Self { paths: paths.into(), submodules: Arc::new(submodules.collect()) }
     }
 
-    pub fn contains(&self, file: &str) -> bool {
-        self.paths.binary_search_by(|tracked| (**tracked).cmp(file)).is_ok()
-    }
-
-    pub fn has_files_in(&self, folder: &str) -> bool {
-        let prefix = format!("{folder}/");
-        self.paths
-            .get(self.paths.partition_point(|tracked| **tracked < *prefix))
-            .is_some_and(|next| next.starts_with(&prefix))
+    /// The files below `folder`, among which a search is shorter.
+    pub fn below(&self, folder: &str) -> TrackedFiles<'_> {
+        TrackedFiles(&self.paths).below(folder)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
@@ -59,6 +53,28 @@ impl Tracked {
     pub fn changes<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
         let [ours, theirs] = [self, other].map(|tracked| tracked.iter().collect::<Vec<_>>());
         crate::model::difference(&ours, &theirs).chain(crate::model::difference(&theirs, &ours)).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct TrackedFiles<'a>(&'a [Box<str>]);
+
+impl TrackedFiles<'_> {
+    pub fn below(self, folder: &str) -> Self {
+        if folder.is_empty() {
+            return self;
+        }
+        let prefix = format!("{folder}/");
+        let rest = &self.0[self.0.partition_point(|tracked| **tracked < *prefix)..];
+        Self(&rest[..rest.partition_point(|tracked| tracked.starts_with(&prefix))])
+    }
+
+    pub fn contains(self, file: &str) -> bool {
+        self.0.binary_search_by(|tracked| (**tracked).cmp(file)).is_ok()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0.is_empty()
     }
 }
 

@@ -24,7 +24,7 @@ use git2::{ObjectType, Oid, Repository, RepositoryOpenFlags};
 
 pub use config::Config;
 pub use discover::GitDirs;
-pub use index::Tracked;
+pub use index::{Tracked, TrackedFiles};
 pub use lines::{LinePair, pair_lines};
 pub use objects::{ObjectId, TreeFile};
 pub use submodules::Submodules;

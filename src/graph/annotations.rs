@@ -147,7 +147,7 @@ impl Snapshot {
     }
 
     fn facts_at(&self, path: &str) -> Option<&Facts> {
-        self.at_path(path).map(|entry| &*entry.source.facts)
+        self.at_path(path).map(|entry| &entry.source.facts)
     }
 
     fn new_overlay(&self, knowledge: &Knowledge, file: FileId) -> Option<Overlay> {
@@ -241,7 +241,7 @@ impl Snapshot {
             return Vec::new();
         }
         let changes =
-            changes.iter().map(|(path, source)| (path, source.as_ref().map(|source| &*source.facts)));
+            changes.iter().map(|(path, source)| (path, source.as_ref().map(|source| &source.facts)));
         let before = Before { graph: self, knowledge, overlays: OnceCell::new() };
         moves::unrecorded(knowledge, &before, changes, committed)
     }

@@ -6,22 +6,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::extract::{Scope, Symbol};
 use crate::link::routing::Routing;
-use crate::link::{Source, Undecided, UnresolvedImport};
+use crate::link::{Findings, Links, Source, Undecided, UnresolvedImport};
 use crate::model::{EdgeKey, EdgeType, Edges, FileId, NodeRef, SymbolKey};
 
 #[derive(Clone)]
 pub struct FileEntry {
     pub source: Arc<Source>,
     pub edges: Edges,
-    /// Sorted by name.
-    pub undecided: Box<[Undecided]>,
+    pub findings: Findings,
     pub unresolved_imports: Box<[UnresolvedImport]>,
-    /// The methods that may override one of a base outside the project, sorted.
-    pub outside_overriders: Box<[SymbolKey]>,
     pub routing: Option<Box<Routing>>,
-    /// What linking this file asked about the others. No question reads it.
-    pub lookups: Box<[u32]>,
     pub batch: u32,
+    pub tally: Tally,
+}
+
+/// What a file adds to the graph's totals. It is kept so that a start need not read the file's tables.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Tally {
+    nodes: u32,
+    edges: u32,
+    pub(super) has_problem: bool,
 }
 
 /// How much the exported graph holds.
@@ -33,6 +37,19 @@ pub struct Counts {
 }
 
 impl FileEntry {
+    /// `edges` are those of `links`, once merged.
+    pub fn new(file: FileId, source: Arc<Source>, links: Links, edges: Edges, batch: u32) -> Self {
+        let Links { findings, unresolved_imports, routing, .. } = links;
+        let mut entry =
+            Self { source, edges, findings, unresolved_imports, routing, batch, tally: Tally::default() };
+        entry.tally = Tally {
+            nodes: entry.nodes(file).filter(|node| node.is_in_ua()).count() as u32,
+            edges: entry.ua_edges(file).len() as u32,
+            has_problem: entry.source.facts.has_problem(),
+        };
+        entry
+    }
+
     /// The file's own node, then its symbols.
     pub fn nodes(&self, file: FileId) -> impl Iterator<Item = NodeRef> + '_ {
         nodes_of(&self.source, file)
@@ -51,7 +68,7 @@ impl FileEntry {
             NodeRef { file, symbol: facts.scope_key(scope) }
         };
         let (mut edges, mut lifted) = (Vec::new(), Vec::new());
-        for symbol in facts.symbols.iter().filter(|symbol| symbol.node_type.is_in_ua()) {
+        for symbol in facts.symbols().iter().filter(|symbol| symbol.node_type.is_in_ua()) {
             let member = NodeRef { file, symbol: symbol.key };
             edges.push((exported(symbol.parent), member, EdgeType::Contains));
             if symbol.exported {
@@ -98,30 +115,26 @@ impl FileEntry {
 
     pub fn undecided_named(&self, name: &str) -> &[Undecided] {
         let name_of = |undecided: &Undecided| self.source.facts.text(undecided.name);
-        let rest = &self.undecided[self.undecided.partition_point(|other| name_of(other) < name)..];
+        let all = self.findings.undecided();
+        let rest = &all[all.partition_point(|other| name_of(other) < name)..];
         &rest[..rest.partition_point(|other| name_of(other) == name)]
     }
 
     /// Whether both are the same version of a file, linked alike.
     pub fn is_same(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.source, &other.source)
+        self.source.content == other.source.content
             && self.routing == other.routing
             && self.unresolved_imports == other.unresolved_imports
-            && (&self.edges, &self.undecided, &self.outside_overriders, &self.lookups)
-                == (&other.edges, &other.undecided, &other.outside_overriders, &other.lookups)
+            && (&self.edges, &self.findings) == (&other.edges, &other.findings)
     }
 
-    pub(super) fn counts(&self, file: FileId) -> Counts {
-        Counts {
-            files: 1,
-            nodes: self.nodes(file).filter(|node| node.is_in_ua()).count(),
-            edges: self.ua_edges(file).len(),
-        }
+    pub(super) fn counts(&self) -> Counts {
+        Counts { files: 1, nodes: self.tally.nodes as usize, edges: self.tally.edges as usize }
     }
 }
 
 pub fn nodes_of(source: &Source, file: FileId) -> impl Iterator<Item = NodeRef> + '_ {
-    let symbols = source.facts.symbols.iter().map(|symbol| symbol.key);
+    let symbols = source.facts.symbols().iter().map(|symbol| symbol.key);
     std::iter::once(SymbolKey::FILE).chain(symbols).map(move |symbol| NodeRef { file, symbol })
 }
 

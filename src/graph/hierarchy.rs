@@ -23,7 +23,7 @@ impl Snapshot {
         files.dedup();
         for file in files {
             let facts = &self.entry(file).source.facts;
-            for symbol in &facts.symbols {
+            for symbol in facts.symbols() {
                 let container = NodeRef { file, symbol: facts.scope_key(symbol.parent) };
                 let member = NodeRef { file, symbol: symbol.key };
                 if inside.contains(&container) && inside.insert(member) {
@@ -57,7 +57,7 @@ impl Snapshot {
     /// a class's constructors going out.
     pub fn across_construction(&self, node: NodeRef, direction: Direction) -> Vec<NodeRef> {
         let (source, Some(symbol)) = self.definition(node) else { return Vec::new() };
-        let (facts, beside) = (&*source.facts, |symbol: &Symbol| NodeRef { symbol: symbol.key, ..node });
+        let (facts, beside) = (&source.facts, |symbol: &Symbol| NodeRef { symbol: symbol.key, ..node });
         match direction {
             Incoming => class_built_by(facts, symbol).map(beside).into_iter().collect(),
             Outgoing if symbol.node_type == NodeType::Class => {
@@ -74,7 +74,7 @@ impl Snapshot {
     /// around a definition going in, and the functions and classes inside a function going out.
     pub fn across_nesting(&self, node: NodeRef, direction: Direction) -> Vec<NodeRef> {
         let Some((source, Some(id))) = self.locate(node) else { return Vec::new() };
-        let (facts, beside) = (&*source.facts, |symbol: &Symbol| NodeRef { symbol: symbol.key, ..node });
+        let (facts, beside) = (&source.facts, |symbol: &Symbol| NodeRef { symbol: symbol.key, ..node });
         let function_around = |symbol: &Symbol| {
             let mut around = std::iter::successors(symbol.parent, |&id| facts.symbol(id).parent);
             around.find(|&id| facts.symbol(id).node_type == NodeType::Function)
@@ -83,7 +83,7 @@ impl Snapshot {
         match direction {
             Incoming => function_around(symbol).map(|id| beside(facts.symbol(id))).into_iter().collect(),
             Outgoing if symbol.node_type == NodeType::Function => {
-                let later = facts.symbols[id.0 as usize + 1..]
+                let later = facts.symbols()[id.index() + 1..]
                     .iter()
                     .take_while(|other| other.lines[0] <= symbol.lines[1]);
                 later.filter(|other| function_around(other) == Some(id)).map(beside).collect()
@@ -99,7 +99,7 @@ impl Snapshot {
 
     /// Whether a base outside the project may declare the method, and call it.
     pub fn may_override_outside(&self, method: NodeRef) -> bool {
-        self.entry(method.file).outside_overriders.binary_search(&method.symbol).is_ok()
+        self.entry(method.file).findings.outside_overriders().binary_search(&method.symbol).is_ok()
     }
 
     /// As [`Self::may_override_outside`], but for the outside bases that are known to call nothing.

@@ -5,12 +5,14 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Delta, FileEntry, Snapshot, node_id};
 use crate::extract::{Facts, Symbol};
-use crate::model::{EdgeType, NodeRef, SymbolKey, difference};
+use crate::model::{EdgeType, FileId, NodeRef, SymbolKey, difference};
+use crate::system::progress::INLINE_FILES;
 
 const MAX_ENTRIES: usize = 4096;
 const MAX_BYTES: usize = 1 << 20;
@@ -77,25 +79,12 @@ impl Update {
     /// What applying `delta` to `graph` will change.
     pub fn of(graph: &Snapshot, delta: &Delta) -> Self {
         let mut update = Self::default();
-        // Not always the owner's nodes: a `tested_by` edge starts at the file that is tested.
-        let mut relinked = FxHashSet::default();
         for (file, new) in &delta.files {
             let [old, new] = [graph.get(*file), new.as_ref()].map(|entry| entry.map(|entry| &**entry));
             let Some(either) = old.or(new) else { continue };
             if old.map(|old| old.source.content) != new.map(|new| new.source.content) {
                 update.files.note(&either.source.path, old.is_some(), new.is_some());
             }
-            let [old_edges, new_edges] = [old, new].map(|entry| {
-                let mut edges = entry.map(|entry| entry.ua_edges(*file)).unwrap_or_default();
-                // These follow from the symbols, which are compared by themselves.
-                edges.retain(|(_, target, edge_type)| {
-                    target.file != *file || !matches!(edge_type, EdgeType::Contains | EdgeType::Exports)
-                });
-                edges.sort_unstable();
-                edges
-            });
-            let differing = difference(&old_edges, &new_edges).chain(difference(&new_edges, &old_edges));
-            relinked.extend(differing.map(|(source, _, _)| source));
             match (old, new) {
                 (Some(old), Some(new)) => update.ids.compare(old, new),
                 (None, _) => update.ids.added.extend(all_ids(either)),
@@ -103,6 +92,9 @@ impl Update {
             }
         }
         let replaced: FxHashMap<_, _> = delta.files.iter().map(|(file, new)| (*file, new.as_ref())).collect();
+        let files = delta.files.par_iter().with_min_len(INLINE_FILES);
+        let relinked: FxHashSet<_> =
+            files.flat_map_iter(|(file, new)| relinked(*file, [graph.get(*file), new.as_ref()])).collect();
         update.ids.changed.extend(relinked.into_iter().filter_map(|NodeRef { file, symbol }| {
             let source = &replaced.get(&file).copied().unwrap_or_else(|| graph.get(file))?.source;
             let found = source.facts.find_symbol(symbol).map(|id| source.facts.symbol(id));
@@ -114,9 +106,24 @@ impl Update {
     }
 }
 
+/// The nodes at which an edge starts that only one version of the file owns. They are not always
+/// its own: a `tested_by` edge starts at the file that is tested.
+fn relinked(file: FileId, versions: [Option<&Arc<FileEntry>>; 2]) -> Vec<NodeRef> {
+    let [old, new] = versions.map(|entry| {
+        let mut edges = entry.map(|entry| entry.ua_edges(file)).unwrap_or_default();
+        // These follow from the symbols, which are compared by themselves.
+        edges.retain(|(_, target, edge_type)| {
+            target.file != file || !matches!(edge_type, EdgeType::Contains | EdgeType::Exports)
+        });
+        edges.sort_unstable();
+        edges
+    });
+    difference(&old, &new).chain(difference(&new, &old)).map(|(source, _, _)| source).collect()
+}
+
 /// The journal speaks of the nodes that `export` and `node` show.
 fn exported_symbols(facts: &Facts) -> impl Iterator<Item = &Symbol> {
-    facts.symbols.iter().filter(|symbol| symbol.node_type.is_in_ua())
+    facts.symbols().iter().filter(|symbol| symbol.node_type.is_in_ua())
 }
 
 fn all_ids(entry: &FileEntry) -> impl Iterator<Item = String> {

@@ -7,6 +7,7 @@ mod hierarchy;
 mod indexes;
 mod journal;
 mod mixins;
+mod packed;
 mod possible;
 mod routes;
 mod search_texts;
@@ -15,8 +16,9 @@ mod traversal;
 mod uses;
 
 pub use annotations::WrittenCounts;
-pub use entry::{Counts, FileEntry, node_id, nodes_of};
+pub use entry::{Counts, FileEntry, Tally, node_id, nodes_of};
 pub use journal::{ChangedFiles, ChangedNodes, Clock, Entry as JournalEntry, Journal, Update};
+pub use packed::Packed;
 pub use search_texts::{NodeText, TextBlock, squash};
 pub use snapshot::{Change, Delta, Header, Snapshot};
 pub use traversal::{Steps, Traversal};

@@ -65,12 +65,12 @@ impl TextBlock {
         let (mut text, mut records) = (String::new(), Vec::new());
         for file in (block * BLOCK_FILES..).take(BLOCK_FILES).map(|id| FileId(id as u32)) {
             let Some(entry) = graph.get(file) else { continue };
-            let (path, facts) = (&*entry.source.path, &*entry.source.facts);
+            let (path, facts) = (&*entry.source.path, &entry.source.facts);
             let symbols = facts
-                .symbols
+                .symbols()
                 .iter()
                 .map(|symbol| (facts.text(symbol.qualified_name), facts.text(symbol.name), symbol.summary));
-            let texts = std::iter::once((path, path::file_name(path), facts.summary)).chain(symbols);
+            let texts = std::iter::once((path, path::file_name(path), facts.file().summary)).chain(symbols);
             for (position, (node, (qualified_name, name, summary))) in (0..).zip(entry.nodes(file).zip(texts))
             {
                 push_squashed(&mut text, &qualified_name[..qualified_name.len() - name.len()]);
@@ -106,7 +106,7 @@ impl TextBlock {
         let text = |start: u32, end: u32| &self.text[start as usize..end as usize];
         NodeText {
             file: *file,
-            scope: position.checked_sub(1).map(SymbolId),
+            scope: (*position as usize).checked_sub(1).map(SymbolId::new),
             name: text(name.start, name.end),
             qualified_name: text(start, name.end),
             summary: text(name.end + 1, end - 1),

@@ -16,6 +16,9 @@ use crate::link::Source;
 use crate::model::{BatchAlgorithm, Context, FileId, FileMap, NodeRef, NodeType, Problem, SymbolKey};
 use crate::system::work;
 
+/// Up to this size, indexes are kept up to date through any change.
+const SMALL_GRAPH_FILES: usize = 200;
+
 /// A file's new version, or `None` for one that left the graph.
 pub type Change = (Arc<str>, Option<Arc<Source>>);
 
@@ -37,7 +40,7 @@ pub struct Header {
 #[derive(Clone, Default)]
 pub struct Snapshot {
     pub header: Header,
-    entries: FileMap<Arc<FileEntry>>,
+    pub(super) entries: FileMap<Arc<FileEntry>>,
     pub(super) by_path: OrdMap<Arc<str>, FileId>,
     pub(super) annotations: Annotations,
     pub(super) indexes: Indexes,
@@ -169,7 +172,7 @@ impl Snapshot {
     pub fn named<'g>(&'g self, name: &'g str) -> impl Iterator<Item = NodeRef> + 'g {
         self.files_with_name(name).flat_map(move |file| {
             let facts = &self.entry(file).source.facts;
-            let namesakes = facts.symbols.iter().filter(move |symbol| facts.text(symbol.name) == name);
+            let namesakes = facts.symbols().iter().filter(move |symbol| facts.text(symbol.name) == name);
             namesakes.map(move |symbol| NodeRef { file, symbol: symbol.key })
         })
     }
@@ -183,9 +186,9 @@ impl Snapshot {
         self.counts
     }
 
-    pub fn problems(&self) -> impl ExactSizeIterator<Item = (&str, &Problem)> {
+    pub fn problems(&self) -> impl ExactSizeIterator<Item = (&str, Problem)> {
         self.with_problems.iter().map(|path| {
-            let problem = self.at_path(path).and_then(|entry| entry.source.facts.problem.as_ref());
+            let problem = self.at_path(path).and_then(|entry| entry.source.facts.problem());
             (&**path, problem.expect("kept in step by `put`"))
         })
     }
@@ -193,12 +196,7 @@ impl Snapshot {
     /// Strips what the delta's files owned and puts their new entries in.
     pub fn apply(&mut self, delta: &Delta) {
         let extended = self.types_extended_by(delta).into_iter().map(|node| node.file);
-        let mut indexes = std::mem::take(&mut self.indexes);
-        // A first index is quicker to build whole, and only if a question needs it.
-        if self.counts.files > 0 {
-            indexes.update(self, delta);
-            self.indexes = indexes;
-        }
+        self.update_indexes(&delta.files);
         let mut paths = Vec::new();
         for (file, new) in &delta.files {
             paths.extend(self.get(*file).or(new.as_ref()).map(|entry| entry.source.path.clone()));
@@ -208,10 +206,21 @@ impl Snapshot {
         self.header = delta.header.clone();
     }
 
-    fn put(&mut self, file: FileId, new: Option<&Arc<FileEntry>>) {
+    /// The files are not put in yet.
+    pub(super) fn update_indexes(&mut self, files: &[(FileId, Option<Arc<FileEntry>>)]) {
+        // An index is quicker to build whole than to take through a change of most files.
+        if 2 * files.len() > self.counts.files + SMALL_GRAPH_FILES {
+            self.indexes = Indexes::default();
+        } else {
+            let versions = files.iter().map(|(file, new)| (*file, [self.entries.get(*file), new.as_ref()]));
+            self.indexes.update(&versions.collect::<Vec<_>>());
+        }
+    }
+
+    pub(super) fn put(&mut self, file: FileId, new: Option<&Arc<FileEntry>>) {
         let old = self.entries.replace(file, new.cloned());
         let [before, after] =
-            [old.as_ref(), new].map(|entry| entry.map(|entry| entry.counts(file)).unwrap_or_default());
+            [old.as_ref(), new].map(|entry| entry.map(|entry| entry.counts()).unwrap_or_default());
         self.counts = Counts {
             files: self.counts.files + after.files - before.files,
             nodes: self.counts.nodes + after.nodes - before.nodes,
@@ -224,7 +233,7 @@ impl Snapshot {
             }
         }
         if let Some(new) = new {
-            if new.source.facts.problem.is_some() {
+            if new.tally.has_problem {
                 self.with_problems.insert(new.source.path.clone());
             }
             if old.is_none() {

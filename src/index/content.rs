@@ -72,12 +72,12 @@ impl Content {
         }
     }
 
-    pub fn facts(self, language: Option<&Language>, cache: &mut ParseCache) -> Arc<Facts> {
-        Arc::new(match self {
+    pub fn facts(self, language: Option<&Language>, cache: &mut ParseCache) -> Facts {
+        match self {
             Self::Text(bytes) => languages::read(&bytes, language, cache),
-            Self::Unread(Some(problem)) => Facts::unread(problem),
-            Self::Unread(None) | Self::Absent => Facts::default(),
-        })
+            Self::Unread(problem) => Facts::unread(problem.as_ref()),
+            Self::Absent => Facts::unread(None),
+        }
     }
 }
 

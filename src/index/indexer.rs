@@ -21,10 +21,8 @@ use crate::model::{
     BatchAlgorithm, Category, Context, Edge, EdgeKey, EdgeType, Edges, FileId, NodeRef, path,
 };
 use crate::system::fault;
-use crate::system::progress::{Cancelled, Progress};
+use crate::system::progress::{Cancelled, INLINE_FILES, Progress};
 
-/// Up to this many files are linked and merged without waking other threads.
-const INLINE_FILES: usize = 8;
 /// How many files on either side, in path order, may offer a new file their batch.
 const SIBLINGS_ASKED: usize = 4;
 /// How many files are remembered as they were before an edit.
@@ -50,13 +48,10 @@ impl Indexer {
         Self {
             catalog: Catalog::new(
                 graph.header.context.clone(),
-                graph.entries().map(|(file, entry)| (file, &entry.source, &*entry.lookups)),
+                graph.entries().map(|(file, entry)| (file, &entry.source)),
+                graph.dependents(),
             ),
-            routes: RouteTable::new(
-                graph
-                    .entries()
-                    .filter_map(|(file, entry)| Some((file, &entry.source, entry.routing.as_deref()?))),
-            ),
+            routes: route_table(graph),
             batch_sizes: graph.entries().map(|(_, entry)| entry.batch).collect(),
             free_ids: (0..next_id).map(FileId).filter(|&file| graph.get(file).is_none()).collect(),
             next_id,
@@ -68,12 +63,21 @@ impl Indexer {
         &self.catalog
     }
 
+    /// Lets go of its own copies of the files, once `graph` reads them from a new pack.
+    pub fn share_sources_with(&mut self, graph: &Snapshot) {
+        for (file, entry) in graph.entries() {
+            self.catalog.exchange(file, entry.source.clone());
+        }
+        self.routes = route_table(graph);
+        self.before_edits.clear();
+    }
+
     /// The version of `path` that these bytes would be. `None` if they are binary.
     pub fn source(&self, path: &str, bytes: &[u8]) -> Option<Arc<Source>> {
         let known = self
             .before_edits
             .get(path)
-            .filter(|old| old.facts.source_hash == xxh3_64(decode(bytes).as_bytes()));
+            .filter(|old| old.facts.file().source_hash == xxh3_64(decode(bytes).as_bytes()));
         known.cloned().or_else(|| read_source(path, bytes))
     }
 
@@ -85,7 +89,7 @@ impl Indexer {
         progress: &Progress,
     ) -> Result<Delta, Cancelled> {
         let (changed, removed) = self.catalogue(graph, changes, &context);
-        let mut affected = self.catalog.take_affected();
+        let mut affected = self.catalog.take_affected(graph.dependents());
         if fault::is_injected("no-invalidation") {
             affected.clear();
         }
@@ -97,30 +101,16 @@ impl Indexer {
 
         let (algorithm, batches) = self.assign_batches(graph, &files, &links);
         let edges = links.iter_mut().map(|links| std::mem::take(&mut links.edges)).collect();
-        let mut edges = self.strip_and_merge(graph, &files, &removed, &batches, edges);
+        let edges = self.strip_and_merge(graph, &files, &removed, &batches, edges);
 
-        let mut entries = Vec::new();
-        for (&file, links) in files.iter().zip(links) {
-            let entry = FileEntry {
-                source: self.catalog.source(file).clone(),
-                edges: edges.remove(&file).unwrap_or_default(),
-                undecided: links.undecided,
-                unresolved_imports: links.unresolved_imports,
-                outside_overriders: links.outside_overriders,
-                routing: links.routing,
-                lookups: links.lookups,
-                batch: batches[&file],
-            };
-            if !graph.get(file).is_some_and(|old| old.is_same(&entry)) {
-                entries.push((file, Some(Arc::new(entry))));
-            }
-        }
+        let changed_entry = |(&file, links)| {
+            let (source, edges) = (self.catalog.source(file).clone(), edges.get(&file).cloned());
+            let entry = FileEntry::new(file, source, links, edges.unwrap_or_default(), batches[&file]);
+            (!graph.get(file).is_some_and(|old| old.is_same(&entry))).then(|| (file, Some(Arc::new(entry))))
+        };
+        let mut entries: Vec<_> =
+            files.par_iter().zip(links).with_min_len(INLINE_FILES).filter_map(changed_entry).collect();
         entries.extend(removed.iter().map(|&file| (file, None)));
-        self.catalog.set_lookups(entries.iter().map(|(file, new)| {
-            let [old, new] =
-                [graph.get(*file), new.as_ref()].map(|entry| entry.map_or(&[][..], |entry| &entry.lookups));
-            (*file, old, new)
-        }));
         // Not before now, so that one delta never gives an id two paths.
         self.free_ids.extend(removed);
         Ok(Delta {
@@ -154,11 +144,7 @@ impl Indexer {
             files.extend(concerned);
         }
         let complete = |(&file, links): (&FileId, &mut Links)| self.routes.complete(file, links);
-        if files.len() <= INLINE_FILES {
-            files.iter().zip(links).for_each(complete);
-        } else {
-            files.par_iter().zip(links).for_each(complete);
-        }
+        files.par_iter().zip(links).with_min_len(INLINE_FILES).for_each(complete);
         Ok(())
     }
 
@@ -321,6 +307,11 @@ impl Indexer {
             members.into_par_iter().flat_map_iter(|(_, members)| merge_one(members)).collect()
         }
     }
+}
+
+fn route_table(graph: &Snapshot) -> RouteTable {
+    let files = graph.entries();
+    RouteTable::new(files.filter_map(|(file, entry)| Some((file, &entry.source, entry.routing.as_deref()?))))
 }
 
 /// The batches of nearby files in the same folder, code for code and the rest for the rest.

@@ -54,7 +54,7 @@ pub fn can_inherit(source: &Source, class: &Symbol) -> bool {
 
 /// Each method that a well-known trait of another crate requires, with an `impl` here that lacks it.
 pub fn lacked_methods(source: &Source) -> impl Iterator<Item = (&str, Reference)> {
-    let facts = &*source.facts;
+    let facts = &source.facts;
     let references = (source.class.language == "rust").then(|| facts.references()).into_iter().flatten();
     references.filter_map(|reference| match (reference.edge_type, facts.expr(reference.target)) {
         (EdgeType::Implements, Expr::Literal(method)) => Some((facts.text(method), reference)),
@@ -73,9 +73,7 @@ fn is_marked_override(source: &Source, method: &Symbol) -> bool {
 
 /// Whether the method itself shows that a base has one of its name.
 pub fn shows_override(source: &Source, method: &Symbol) -> bool {
-    let (facts, name) = (&*source.facts, source.facts.text(method.name));
-    let is_on_super = |expr: &Expr| matches!(*expr, Expr::Member(object, member) if facts.text(member) == name && matches!(facts.expr(object), Expr::Super(_)));
-    is_protocol_method(source, method)
-        || is_marked_override(source, method)
-        || facts.exprs.iter().any(is_on_super)
+    let (facts, name) = (&source.facts, source.facts.text(method.name));
+    let is_on_super = |expr: Expr| matches!(expr, Expr::Member(object, member) if facts.text(member) == name && matches!(facts.expr(object), Expr::Super(_)));
+    is_protocol_method(source, method) || is_marked_override(source, method) || facts.exprs().any(is_on_super)
 }

@@ -23,13 +23,10 @@ pub fn read(bytes: &[u8], language: Option<&Language>, cache: &mut ParseCache) -
     let embedded =
         EMBEDDED.iter().find(|(embedded, _)| language.is_some_and(|own| own.name == embedded.name));
     let Some((_, unwrap)) = embedded else { return extract(bytes, extractor, cache) };
-    let mut whole = extract(bytes, None, cache);
+    let whole = extract(bytes, None, cache);
     match unwrap(&decode(bytes)) {
         Ok(code) => extract(code.as_bytes(), extractor, cache).as_part_of(&whole),
-        Err(problem) => {
-            whole.problem = Some(problem);
-            whole
-        }
+        Err(problem) => whole.with_problem(&problem),
     }
 }
 

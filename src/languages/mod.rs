@@ -15,7 +15,9 @@ pub mod unseen_uses;
 mod visibility;
 mod working_folder;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use serde::{Deserialize, Serialize};
 
 pub use code::misfits as implicit_interfaces;
 pub use constructors::{CONSTRUCTOR_NAMES, is_constructor};
@@ -52,20 +54,41 @@ static FAMILIES: &[&[&Language]] = &[
     formats::LANGUAGES,
 ];
 
+static ALL: LazyLock<Vec<&Language>> = LazyLock::new(|| FAMILIES.concat());
+
+/// A language's place in the list, which the store keeps so that a start need not search for it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct LanguageId(u16);
+
+impl LanguageId {
+    pub fn of(path: &str, class: &FileClass) -> Option<Self> {
+        let position = ALL.iter().position(|language| (language.claims)(path, class))?;
+        (!is_secrets_file(path)).then_some(Self(position as u16))
+    }
+
+    fn language(self) -> &'static Language {
+        ALL[usize::from(self.0)]
+    }
+}
+
 pub fn for_file(path: &str, class: &FileClass) -> Option<&'static Language> {
-    FAMILIES
-        .iter()
-        .copied()
-        .flatten()
-        .copied()
-        .find(|language| (language.claims)(path, class))
-        .filter(|_| !is_secrets_file(path))
+    LanguageId::of(path, class).map(LanguageId::language)
 }
 
 /// Joins facts to the path that they were read at.
-pub fn source(path: Arc<str>, content: ContentKey, facts: Arc<Facts>) -> Arc<Source> {
+pub fn source(path: Arc<str>, content: ContentKey, facts: Facts) -> Arc<Source> {
+    source_in(LanguageId::of(&path, &FileClass::of(&path)), path, content, facts)
+}
+
+/// As [`source`], where the path's language is known.
+pub fn source_in(
+    language: Option<LanguageId>,
+    path: Arc<str>,
+    content: ContentKey,
+    facts: Facts,
+) -> Arc<Source> {
     let class = FileClass::of(&path);
-    let rules = for_file(&path, &class).map_or(&PlainRules as &dyn Rules, |language| language.rules);
+    let rules = language.map_or(&PlainRules as &dyn Rules, |id| id.language().rules);
     let conventions = crate::frameworks::family_of(&class);
     Arc::new(Source::new(path, class, content, facts, rules, conventions))
 }

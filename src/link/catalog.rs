@@ -1,4 +1,4 @@
-//! All that linking can look up in the project, and which files depend on each lookup.
+//! All that linking can look up in the project.
 
 use std::sync::Arc;
 
@@ -19,25 +19,24 @@ pub struct Catalog {
     marks: ShardedMap<Key, u32>,
     context: Context,
     pub(super) indexes: IndexCache,
-    dependents: Postings,
     /// The lookups whose answers changed since the last [`Self::take_affected`].
     changed: Vec<Key>,
 }
 
 impl Catalog {
-    /// Takes files that are already linked, each with the lookups that it made.
+    /// Takes files that are already linked. `dependents` lists them by the lookups that they made.
     pub fn new<'a>(
         context: Context,
-        linked: impl Iterator<Item = (FileId, &'a Arc<Source>, &'a [u32])> + Clone,
+        linked: impl Iterator<Item = (FileId, &'a Arc<Source>)> + Clone,
+        dependents: &Postings,
     ) -> Self {
         let mut catalog = Self { context, ..Self::default() };
-        catalog.set_lookups(linked.clone().map(|(file, _, lookups)| (file, &[][..], lookups)));
-        for (file, source, _) in linked.clone() {
+        for (file, source) in linked.clone() {
             catalog.replace(file, Some(source.clone()));
             catalog.changed.clear();
         }
-        for (file, ..) in linked {
-            catalog.indexes.restore(&catalog, file);
+        for (file, _) in linked {
+            catalog.indexes.restore(&catalog, file, dependents);
         }
         catalog
     }
@@ -48,10 +47,6 @@ impl Catalog {
 
     pub(super) fn has_file(&self, file: FileId) -> bool {
         self.sources.get(file).is_some()
-    }
-
-    pub(super) fn has_dependents(&self, key: Key) -> bool {
-        self.dependents.files(key.short()).next().is_some()
     }
 
     pub(super) fn providers(&self, key: Key) -> &[FileId] {
@@ -105,11 +100,7 @@ impl Catalog {
             self.count_mark(key, 1);
         }
         if let (Some(only), None) | (None, Some(only)) = (&old, &new) {
-            for listing in path::ancestors(&only.path).map(Key::listing) {
-                if self.has_dependents(listing) {
-                    self.changed.push(listing);
-                }
-            }
+            self.changed.extend(path::ancestors(&only.path).map(Key::listing));
         }
         match (old, new) {
             (Some(old), Some(new)) => {
@@ -123,20 +114,20 @@ impl Catalog {
         }
     }
 
-    /// Takes each file with the lookups that it made before and those that it makes now.
-    pub fn set_lookups<'a>(&mut self, files: impl Iterator<Item = (FileId, &'a [u32], &'a [u32])>) {
-        self.dependents.update(files);
+    /// Takes another copy of the version that it has.
+    pub fn exchange(&mut self, file: FileId, source: Arc<Source>) {
+        self.sources.replace(file, Some(source));
     }
 
     /// The files that made a lookup whose answer has changed.
-    pub fn take_affected(&mut self) -> FxHashSet<FileId> {
+    pub fn take_affected(&mut self, dependents: &Postings) -> FxHashSet<FileId> {
         let mut changed: Vec<_> = std::mem::take(&mut self.changed).into_iter().map(Key::short).collect();
         changed.sort_unstable();
         changed.dedup();
-        let in_indexes = self.indexes.refresh(self, &changed);
+        let in_indexes = self.indexes.refresh(self, &changed, dependents);
         changed.extend(in_indexes.into_iter().map(Key::short));
-        let dependents = changed.into_iter().flat_map(|key| self.dependents.files(key));
-        dependents.filter(|&file| self.has_file(file)).collect()
+        let affected = changed.into_iter().flat_map(|key| dependents.files(key));
+        affected.filter(|&file| self.has_file(file)).collect()
     }
 
     /// Providers stay in path order, so that no answer depends on history.

@@ -62,7 +62,7 @@ impl Resolver<'_> {
 
     fn compute(&mut self, file: FileId, expr: ExprId) -> Option<Value> {
         let source = self.source(file);
-        let facts = &*source.facts;
+        let facts = &source.facts;
         match facts.expr(expr) {
             Expr::Unknown | Expr::Outside | Expr::Symbol(_) => None,
             Expr::Guess(likeliest) => {

@@ -141,7 +141,7 @@ impl Resolver<'_> {
     }
 
     fn base_toward(&mut self, class: Def, ancestor: Def) -> Option<(Def, Option<Arguments>)> {
-        let facts = &*self.source(class.file).facts;
+        let facts = &self.source(class.file).facts;
         for slot in [Slot::Bases, Slot::Interfaces] {
             let Some(list) = self.binding(class.file, Some(class.symbol), slot) else { continue };
             for base in facts.alternatives(list) {
@@ -189,7 +189,7 @@ impl Resolver<'_> {
         let nesting_of = |arguments| self.innermost(arguments).map_or(0, |innermost| innermost.nesting);
         let around = if let Given::Written(_, _, around) = given { around } else { Arguments::NONE };
         let nesting = 1 + nesting_of(outer).max(nesting_of(around));
-        let limit = MAX_NESTED_APPLICATIONS + self.source(self.linking()).facts.exprs.len();
+        let limit = MAX_NESTED_APPLICATIONS + self.source(self.linking()).facts.exprs().len();
         if nesting > MAX_NESTING || self.applications.len() >= limit || self.is_recursive(&generic, around) {
             return Arguments::NONE;
         }
@@ -261,7 +261,7 @@ impl Resolver<'_> {
         pattern: Arguments,
         (file, written, around): (FileId, &Written, Arguments),
     ) -> Option<Value> {
-        let facts = &*self.source(file).facts;
+        let facts = &self.source(file).facts;
         let receiver = match facts.leaves(written.target).next().map(|target| facts.expr(target)) {
             Some(Expr::Member(object, _)) => object,
             _ => ExprId::UNKNOWN,
@@ -330,7 +330,7 @@ impl Resolver<'_> {
                 (0..MAX_TYPE_ARGUMENTS).map(|position| Step::TypeArgument(class, position)).collect()
             }
             Value::Record(file, fields) => {
-                let facts = &*self.source(file).facts;
+                let facts = &self.source(file).facts;
                 let step = |field| match facts.expr(field) {
                     Expr::Field(_, name) if facts.text(name) == Slot::Result => Some(Step::Result),
                     Expr::Field(_, name) => Some(Step::Member(facts.text(name).to_owned())),

@@ -7,6 +7,7 @@
 mod catalog;
 mod conventions;
 mod evaluate;
+mod findings;
 mod generics;
 mod key;
 mod overrides;
@@ -14,7 +15,6 @@ mod resolver;
 pub mod routing;
 mod rules;
 mod source;
-mod undecided;
 mod unresolved;
 mod uses;
 mod value;
@@ -25,11 +25,11 @@ use smallvec::smallvec;
 
 pub use catalog::Catalog;
 pub use conventions::{Conventions, Generated};
+pub use findings::{Findings, Undecided};
 pub use key::Key;
 pub use resolver::Resolver;
 pub use rules::{PlainRules, Rules};
 pub use source::{ContentKey, Source};
-pub use undecided::Undecided;
 pub use unresolved::UnresolvedImport;
 pub use value::{Def, Value};
 pub use variants::add_variants;
@@ -38,7 +38,7 @@ pub use wildcards::Contents;
 pub use crate::extract::Spelling;
 
 use crate::extract::{Expr, Reference};
-use crate::model::{Edge, EdgeType, FileClass, FileId, NodeRef, NodeType, SymbolKey, path, test_names};
+use crate::model::{Edge, EdgeType, FileClass, FileId, NodeRef, NodeType, path, test_names};
 
 /// Stands for the [`Rules::library`] of the file being linked. No edge leads into it.
 pub const LIBRARY: FileId = FileId(u32::MAX);
@@ -46,16 +46,11 @@ pub const LIBRARY: FileId = FileId(u32::MAX);
 pub struct Links {
     /// One for each use; the merge folds them.
     pub edges: Vec<Edge>,
-    /// Sorted by name.
-    pub undecided: Box<[Undecided]>,
+    pub findings: Findings,
     /// In source order.
     pub unresolved_imports: Box<[UnresolvedImport]>,
-    /// The methods that may override one of a base outside the project, sorted.
-    pub outside_overriders: Box<[SymbolKey]>,
     /// What the file declares. The route table adds the rest.
     pub routing: Option<Box<routing::Routing>>,
-    /// Sorted, for [`Catalog::set_lookups`].
-    pub lookups: Box<[u32]>,
 }
 
 pub fn link(catalog: &Catalog, file: FileId) -> Links {
@@ -113,11 +108,9 @@ pub fn link(catalog: &Catalog, file: FileId) -> Links {
     outside_overriders.dedup();
     Links {
         edges,
-        undecided: undecided[..].into(),
+        findings: Findings::new(&outside_overriders, &undecided, &resolver.into_lookups()),
         unresolved_imports: unresolved_imports.into(),
-        outside_overriders: outside_overriders.into(),
         routing: declared.map(|declared| Box::new(routing::Routing::new(declared))),
-        lookups: resolver.into_lookups(),
     }
 }
 

@@ -28,11 +28,11 @@ struct Hierarchy(FxHashMap<Def, Rc<Supertypes>>);
 /// defined apart from it.
 pub(super) fn add(resolver: &mut Resolver, edges: &mut Vec<Edge>) -> Vec<SymbolKey> {
     let file = resolver.linking();
-    let facts = &*resolver.source(file).facts;
+    let facts = &resolver.source(file).facts;
     let memberships = edges.iter().filter(|edge| edge.edge_type == EdgeType::MemberOf);
     let owners: FxHashMap<_, _> = memberships.map(|edge| (edge.source.symbol, edge.target)).collect();
     let (mut hierarchy, mut outside_overriders) = (Hierarchy::default(), Vec::new());
-    for (index, symbol) in facts.symbols.iter().enumerate() {
+    for (index, symbol) in facts.symbols().iter().enumerate() {
         let class = match symbol.parent {
             _ if symbol.dispatch == Dispatch::Static => None,
             Some(parent) => Some(Def { file, symbol: parent }),
@@ -41,7 +41,7 @@ pub(super) fn add(resolver: &mut Resolver, edges: &mut Vec<Edge>) -> Vec<SymbolK
         let Some(class) = class.filter(|&class| resolver.symbol(class).node_type == NodeType::Class) else {
             continue;
         };
-        let def = Def { file, symbol: SymbolId(index as u32) };
+        let def = Def { file, symbol: SymbolId::new(index) };
         let member = resolver.node(def);
         for key in resolver.source(file).rules.override_keys(resolver, def) {
             for overridden in hierarchy.overridden(resolver, class, &key) {
@@ -104,7 +104,7 @@ fn supertypes(resolver: &mut Resolver, class: Def) -> Supertypes {
 }
 
 fn names_outside_base(resolver: &mut Resolver, class: Def) -> bool {
-    let facts = &*resolver.source(class.file).facts;
+    let facts = &resolver.source(class.file).facts;
     [Slot::Bases, Slot::Interfaces].into_iter().any(|slot| {
         let list = resolver.binding(class.file, Some(class.symbol), slot);
         let mut bases = list.into_iter().flat_map(|list| facts.leaves(list));

@@ -24,7 +24,7 @@ pub struct Source {
     /// Kept, since every answer sorts by it.
     pub is_test_code: bool,
     pub content: ContentKey,
-    pub facts: Arc<Facts>,
+    pub facts: Facts,
     pub rules: &'static dyn Rules,
     pub conventions: &'static dyn Conventions,
     pub(super) key: Key,
@@ -35,7 +35,7 @@ impl Source {
         path: Arc<str>,
         class: FileClass,
         content: ContentKey,
-        facts: Arc<Facts>,
+        facts: Facts,
         rules: &'static dyn Rules,
         conventions: &'static dyn Conventions,
     ) -> Self {
@@ -75,7 +75,7 @@ impl Source {
 
     /// The names that one scope binds.
     pub(super) fn names_in(&self, scope: Scope) -> impl Iterator<Item = &str> {
-        let bindings = &self.facts.bindings;
+        let bindings = self.facts.bindings();
         let from_scope = &bindings[bindings.partition_point(|binding| binding.scope < scope)..];
         let own = from_scope.iter().take_while(move |binding| binding.scope == scope);
         own.map(|binding| self.facts.text(binding.name))
@@ -83,9 +83,9 @@ impl Source {
 
     /// Each lookup that other files can make into this one, with a hash of its answer, sorted.
     pub(super) fn interface(&self) -> Vec<(Key, u64)> {
-        let (facts, hashes) = (&*self.facts, self.expr_hashes());
+        let (facts, hashes) = (&self.facts, self.expr_hashes());
         let mut interface = Vec::new();
-        for bindings in facts.bindings.chunk_by(|one, other| one.scope == other.scope) {
+        for bindings in facts.bindings().chunk_by(|one, other| one.scope == other.scope) {
             let mut names_hash = 0;
             for binding in bindings {
                 let name = facts.text(binding.name);
@@ -100,9 +100,9 @@ impl Source {
 
     /// A hash of each expression's meaning, which line numbers and other expressions do not enter.
     pub(super) fn expr_hashes(&self) -> Vec<u64> {
-        let facts = &*self.facts;
-        let mut hashes: Vec<u64> = Vec::with_capacity(facts.exprs.len());
-        for (index, &expr) in facts.exprs.iter().enumerate() {
+        let facts = &self.facts;
+        let mut hashes: Vec<u64> = Vec::with_capacity(facts.exprs().len());
+        for (id, expr) in (0..).map(ExprId).zip(facts.exprs()) {
             let of = |id: ExprId| hashes[id.0 as usize];
             let mix = |seed, value: u64| xxh3_64_with_seed(&value.to_le_bytes(), seed);
             let with_text = |seed, text| xxh3_64_with_seed(facts.text(text).as_bytes(), seed);
@@ -141,9 +141,7 @@ impl Source {
                 Expr::Bounded(parameter, bound) => mix(mix(16, of(parameter)), of(bound)),
                 Expr::TypeArgument(generic, argument) => mix(mix(17, of(generic)), of(argument)),
                 Expr::Argument(callee, argument) => mix(mix(18, of(callee)), of(argument)),
-                Expr::AnyOf { .. } => {
-                    facts.alternatives(ExprId(index as u32)).fold(10, |hash, option| mix(hash, of(option)))
-                }
+                Expr::AnyOf { .. } => facts.alternatives(id).fold(10, |hash, option| mix(hash, of(option))),
             });
         }
         hashes

@@ -32,7 +32,7 @@ pub(super) fn link_use(
     let Reference { from, edge_type, target, line, .. } = *reference;
     let (meaning, is_guess) = resolver.noting_guesses(|resolver| meaning(resolver, file, target));
     if is_guess || matches!(meaning, Meaning::Undecided) {
-        found.undecided.push(Undecided { name, from, line, edge_type, spelling });
+        found.undecided.push(Undecided::new(reference, name, spelling));
     }
     let (edge_type, def) = match meaning {
         Meaning::Resolved(def) => (edge_type, def),

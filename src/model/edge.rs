@@ -1,8 +1,11 @@
 //! Edges: loose while a file is linked, and packed while the graph holds them.
 
-use serde::{Deserialize, Serialize};
+use std::sync::LazyLock;
+
+use bytemuck::{CheckedBitPattern, NoUninit};
 use smallvec::SmallVec;
 
+use super::record::record;
 use super::{EdgeType, NodeRef};
 
 pub type EdgeKey = (NodeRef, NodeRef, EdgeType);
@@ -50,7 +53,7 @@ impl EdgeRef<'_> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, NoUninit, CheckedBitPattern)]
 #[repr(C, packed(2))]
 struct PackedEdge {
     /// Positions in [`Edges::ends`].
@@ -62,18 +65,26 @@ struct PackedEdge {
     is_direct: bool,
 }
 
-/// The edges that one file owns, which can be looked up by either end.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Edges {
-    /// Each node that an edge touches, sorted.
-    ends: Box<[NodeRef]>,
-    /// For each end and one more, where its edges start in `packed` and in `by_target`.
-    starts: Box<[[u32; 2]]>,
-    /// Sorted by key.
-    packed: Box<[PackedEdge]>,
-    /// Positions in `packed`, sorted by target.
-    by_target: Box<[u32]>,
-    lines: Box<[u32]>,
+record! {
+    /// The edges that one file owns, which can be looked up by either end.
+    pub struct Edges from Tables {
+        /// Each node that an edge touches, sorted.
+        ends: [NodeRef],
+        /// For each end and one more, where its edges start in `packed` and in `by_target`.
+        starts: [[u32; 2]],
+        /// Sorted by key.
+        packed: [PackedEdge],
+        /// Positions in `packed`, sorted by target.
+        by_target: [u32],
+        lines: [u32],
+    }
+}
+
+impl Default for Edges {
+    fn default() -> Self {
+        static EMPTY: LazyLock<Edges> = LazyLock::new(|| Tables::default().into());
+        EMPTY.clone()
+    }
 }
 
 impl Edges {
@@ -108,18 +119,12 @@ impl Edges {
         }
         let mut by_target: Box<[u32]> = (0..packed.len() as u32).collect();
         by_target.sort_by_key(|&index| packed[index as usize].target);
-        Self {
-            ends: ends[..].into(),
-            starts: starts.into(),
-            packed: packed.into(),
-            by_target,
-            lines: lines.into(),
-        }
+        Tables { ends: &ends, starts: &starts, packed: &packed, by_target: &by_target, lines: &lines }.into()
     }
 
     /// In the order of their keys.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = EdgeRef<'_>> + Clone {
-        (0..self.packed.len()).map(|index| self.at(index))
+        (0..self.packed().len()).map(|index| self.at(index))
     }
 
     /// The edges that start at `node`, and those that end there.
@@ -127,19 +132,19 @@ impl Edges {
         &self,
         node: NodeRef,
     ) -> (impl Iterator<Item = EdgeRef<'_>>, impl Iterator<Item = EdgeRef<'_>>) {
-        let [first, last] = match self.ends.binary_search(&node) {
-            Ok(end) => [self.starts[end], self.starts[end + 1]],
+        let [first, last] = match self.ends().binary_search(&node) {
+            Ok(end) => [self.starts()[end], self.starts()[end + 1]],
             Err(_) => [[0; 2]; 2],
         };
         let at = |index: u32| self.at(index as usize);
         (
             (first[0]..last[0]).map(at),
-            (first[1]..last[1]).map(move |index| at(self.by_target[index as usize])),
+            (first[1]..last[1]).map(move |index| at(self.by_target()[index as usize])),
         )
     }
 
     pub fn contains(&self, key: EdgeKey) -> bool {
-        self.packed.binary_search_by_key(&key, |edge| self.key_of(edge)).is_ok()
+        self.packed().binary_search_by_key(&key, |edge| self.key_of(edge)).is_ok()
     }
 
     /// The edges whose keys `others` lacks.
@@ -148,14 +153,14 @@ impl Edges {
     }
 
     fn key_of(&self, edge: &PackedEdge) -> EdgeKey {
-        (self.ends[edge.source as usize], self.ends[edge.target as usize], edge.edge_type)
+        (self.ends()[edge.source as usize], self.ends()[edge.target as usize], edge.edge_type)
     }
 
     fn at(&self, index: usize) -> EdgeRef<'_> {
-        let edge = &self.packed[index];
-        let lines_start = if index == 0 { 0 } else { self.packed[index - 1].lines_end };
+        let edge = &self.packed()[index];
+        let lines_start = if index == 0 { 0 } else { self.packed()[index - 1].lines_end };
         let (source, target, edge_type) = self.key_of(edge);
-        let lines = &self.lines[lines_start as usize..edge.lines_end as usize];
+        let lines = &self.lines()[lines_start as usize..edge.lines_end as usize];
         EdgeRef { source, target, edge_type, is_direct: edge.is_direct, lines }
     }
 }

@@ -1,5 +1,6 @@
 //! Our kinds of node and edge, and what each becomes in Understand-Anything's format.
 
+use bytemuck::{CheckedBitPattern, NoUninit};
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
@@ -16,7 +17,10 @@ use strum::{EnumString, IntoStaticStr};
     Deserialize,
     EnumString,
     IntoStaticStr,
+    NoUninit,
+    CheckedBitPattern,
 )]
+#[repr(u8)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum NodeType {
@@ -64,7 +68,10 @@ impl NodeType {
     Deserialize,
     EnumString,
     IntoStaticStr,
+    NoUninit,
+    CheckedBitPattern,
 )]
+#[repr(u8)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum EdgeType {

@@ -6,23 +6,26 @@ mod kinds;
 pub mod path;
 mod postings;
 mod problem;
+pub mod record;
 mod shared;
 pub mod test_names;
 pub mod ua;
 pub mod url;
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 pub use edge::{Edge, EdgeKey, EdgeRef, Edges};
 pub use file_class::{Category, FileClass, is_secrets_file};
 pub use kinds::{EdgeType, NodeType};
-pub use postings::{Postings, difference};
+pub use postings::{PostingTable, Postings, difference};
 pub use problem::{Problem, ProblemKind};
 pub use shared::{FileMap, ShardedMap};
 
 /// A file's slot in the graph. It depends on history, so no output may follow its order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct FileId(pub u32);
 
 impl FileId {
@@ -32,7 +35,7 @@ impl FileId {
 }
 
 /// Names a symbol within its file by type and qualified name, so it survives edits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C, packed(4))]
 pub struct SymbolKey(pub u64);
 
@@ -48,7 +51,8 @@ impl SymbolKey {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
 pub struct NodeRef {
     pub file: FileId,
     pub symbol: SymbolKey,

@@ -1,94 +1,152 @@
-use std::sync::Arc;
+use std::sync::LazyLock;
 
-use imbl::OrdMap;
+use imbl::OrdSet;
 
 use super::FileId;
+use super::record::record;
 
-/// A block is split once it holds this many entries.
-const BLOCK_ENTRIES: usize = 256;
+/// About this many keys share their first bits, and are searched one by one.
+const BUCKET_KEYS: usize = 4;
 
 /// A key in the high half, and a file in the low one.
 type Entry = u64;
 
-/// A compact reverse index from hashed keys to files. Copies share all blocks that neither changed.
+record! {
+    /// The files under each key, which never change.
+    pub struct PostingTable from Tables {
+        /// For each bucket and one more, where its keys start. Keys are hashes, so buckets fill evenly.
+        buckets: [u32],
+        /// Each key in order, and where its files start. A last row ends the files.
+        keys: [[u32; 2]],
+        files: [FileId],
+    }
+}
+
+impl PostingTable {
+    fn new(sorted: impl Iterator<Item = Entry>) -> Self {
+        let (mut keys, mut files) = (Vec::<[u32; 2]>::new(), Vec::new());
+        for (key, file) in sorted.map(split) {
+            if keys.last().is_none_or(|last| last[0] != key) {
+                keys.push([key, files.len() as u32]);
+            }
+            files.push(file);
+        }
+        let count = keys.len() / BUCKET_KEYS + 1;
+        let mut buckets = vec![0; count + 1];
+        for &[key, _] in &keys {
+            buckets[bucket_of(key, count) + 1] += 1;
+        }
+        for bucket in 0..count {
+            buckets[bucket + 1] += buckets[bucket];
+        }
+        keys.push([0, files.len() as u32]);
+        Tables { buckets: &buckets, keys: &keys, files: &files }.into()
+    }
+
+    fn get(&self, key: u32) -> &[FileId] {
+        let (buckets, keys) = (self.buckets(), self.keys());
+        let bucket = bucket_of(key, buckets.len() - 1);
+        let mut rows = buckets[bucket] as usize..buckets[bucket + 1] as usize;
+        rows.find(|&row| keys[row][0] == key).map_or(&[], |row| self.files_at(row))
+    }
+
+    fn files_at(&self, row: usize) -> &[FileId] {
+        &self.files()[self.keys()[row][1] as usize..self.keys()[row + 1][1] as usize]
+    }
+
+    fn entries(&self) -> impl Iterator<Item = Entry> {
+        let rows = 0..self.keys().len() - 1;
+        rows.flat_map(move |row| self.files_at(row).iter().map(move |&file| entry(self.keys()[row][0], file)))
+    }
+}
+
+/// A compact reverse index from hashed keys to files. Copies share all that neither changed.
 ///
 /// Keys may collide, so a reader gets a superset and must check or tolerate extras.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Postings {
-    /// Sorted blocks, each under the least entry that it may hold.
-    blocks: OrdMap<Entry, Arc<Vec<Entry>>>,
+    table: PostingTable,
+    /// The entries of the table that have gone since, and those that have come.
+    toggled: OrdSet<Entry>,
+}
+
+impl Default for Postings {
+    fn default() -> Self {
+        static EMPTY: LazyLock<PostingTable> = LazyLock::new(|| PostingTable::new(std::iter::empty()));
+        EMPTY.clone().into()
+    }
+}
+
+impl From<PostingTable> for Postings {
+    fn from(table: PostingTable) -> Self {
+        Self { table, toggled: OrdSet::new() }
+    }
+}
+
+impl Postings {
+    /// Takes each file with its distinct keys.
+    pub fn new<K: AsRef<[u32]>>(files: impl Iterator<Item = (FileId, K)>) -> Self {
+        let mut entries = Vec::new();
+        for (file, keys) in files {
+            entries.extend(keys.as_ref().iter().map(|&key| entry(key, file)));
+        }
+        entries.sort_unstable();
+        PostingTable::new(entries.into_iter()).into()
+    }
+
+    pub fn files(&self, key: u32) -> impl Iterator<Item = FileId> + '_ {
+        let toggled_from =
+            move |least: Entry| self.toggled.get_next(&least).filter(|&&next| split(next).0 == key);
+        let toggled =
+            std::iter::successors(toggled_from(entry(key, FileId(0))), move |&last| toggled_from(last + 1));
+        in_only_one(self.table.get(key).iter().copied(), toggled.map(|&entry| split(entry).1))
+    }
+
+    /// Moves the file from one sorted key list to another, touching only the difference.
+    pub fn update(&mut self, file: FileId, old: &[u32], new: &[u32]) {
+        for &key in in_only_one(old.iter(), new.iter()) {
+            if self.toggled.insert(entry(key, file)).is_some() {
+                self.toggled.remove(&entry(key, file));
+            }
+        }
+    }
+
+    /// All that the index holds. Equal indexes give equal tables, whatever their history.
+    pub fn table(&self) -> PostingTable {
+        if self.toggled.is_empty() {
+            return self.table.clone();
+        }
+        PostingTable::new(in_only_one(self.table.entries(), self.toggled.iter().copied()))
+    }
 }
 
 fn entry(key: u32, file: FileId) -> Entry {
     Entry::from(key) << 32 | Entry::from(file.0)
 }
 
-impl Postings {
-    pub fn files(&self, key: u32) -> impl Iterator<Item = FileId> + '_ {
-        let (first, last) = (entry(key, FileId(0)), entry(key, FileId(u32::MAX)));
-        let start = self.blocks.get_prev(&first).map_or(&[][..], |(_, block)| block);
-        let start = &start[start.partition_point(|&entry| entry < first)..];
-        // Few keys reach past their first block, and a range costs a second descent.
-        let goes_on = start.last().is_none_or(|&entry| entry <= last);
-        let later = goes_on.then(|| self.blocks.range(first + 1..=last)).into_iter().flatten();
-        let entries = start.iter().chain(later.flat_map(|(_, block)| block.iter()));
-        entries.take_while(move |&&entry| entry <= last).map(|&entry| FileId(entry as u32))
-    }
+fn split(entry: Entry) -> (u32, FileId) {
+    ((entry >> 32) as u32, FileId(entry as u32))
+}
 
-    /// Moves each file from one sorted key list to another, touching only the difference.
-    pub fn update<K: AsRef<[u32]>>(&mut self, files: impl Iterator<Item = (FileId, K, K)>) {
-        let mut added = Vec::new();
-        for (file, old, new) in files {
-            for key in difference(old.as_ref(), new.as_ref()) {
-                self.remove(entry(key, file));
-            }
-            added.extend(difference(new.as_ref(), old.as_ref()).map(|key| entry(key, file)));
-        }
-        added.sort_unstable();
-        if self.blocks.is_empty() {
-            let blocks = added.chunks(BLOCK_ENTRIES - 1);
-            self.blocks = blocks.map(|block| (block[0], Arc::new(block.to_vec()))).collect();
-        } else {
-            for entry in added {
-                self.insert(entry);
+fn bucket_of(key: u32, buckets: usize) -> usize {
+    ((u64::from(key) * buckets as u64) >> 32) as usize
+}
+
+/// The items that just one of two sorted lists has, in order.
+fn in_only_one<T: Ord>(
+    ones: impl Iterator<Item = T>,
+    others: impl Iterator<Item = T>,
+) -> impl Iterator<Item = T> {
+    let (mut ones, mut others) = (ones.peekable(), others.peekable());
+    std::iter::from_fn(move || {
+        loop {
+            match (ones.peek(), others.peek()) {
+                (Some(one), Some(other)) if one == other => drop((ones.next(), others.next())),
+                (Some(one), Some(other)) if one > other => return others.next(),
+                _ => return ones.next().or_else(|| others.next()),
             }
         }
-    }
-
-    /// Every key with each of its files.
-    pub fn iter(&self) -> impl Iterator<Item = (u32, FileId)> + '_ {
-        let entries = self.blocks.values().flat_map(|block| block.iter());
-        entries.map(|&entry| ((entry >> 32) as u32, FileId(entry as u32)))
-    }
-
-    fn insert(&mut self, entry: Entry) {
-        let Some((_, block)) = self.blocks.get_prev_mut(&entry) else {
-            self.blocks.insert(0, Arc::new(vec![entry]));
-            return;
-        };
-        let Err(position) = block.binary_search(&entry) else { return };
-        let block = Arc::make_mut(block);
-        if block.len() == block.capacity() {
-            // Doubling would leave the index half empty.
-            block.reserve_exact(BLOCK_ENTRIES / 16);
-        }
-        block.insert(position, entry);
-        if block.len() >= BLOCK_ENTRIES {
-            let upper = block.split_off(BLOCK_ENTRIES / 2);
-            block.shrink_to_fit();
-            self.blocks.insert(upper[0], Arc::new(upper));
-        }
-    }
-
-    fn remove(&mut self, entry: Entry) {
-        let Some((&least, block)) = self.blocks.get_prev_mut(&entry) else { return };
-        if let Ok(position) = block.binary_search(&entry) {
-            Arc::make_mut(block).remove(position);
-        }
-        if block.is_empty() {
-            self.blocks.remove(&least);
-        }
-    }
+    })
 }
 
 /// The items of one sorted list that another lacks.
@@ -107,20 +165,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn random_updates_agree_with_a_plain_set_and_leave_copies_alone() {
+    fn it_lists_what_plain_lists_do_through_updates_and_new_tables() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let (mut postings, mut lists) = (Postings::default(), vec![Vec::new(); 900]);
-        for _ in 0..3000 {
+        let keys: Vec<_> = (0..40).map(|_| rng.u32(..)).chain([0, u32::MAX]).collect();
+        let (mut postings, mut lists) = (Postings::default(), vec![Vec::new(); 300]);
+        for round in 0..3000 {
             let file = rng.usize(..lists.len());
-            let keys: BTreeSet<_> = (0..rng.usize(..6)).map(|_| rng.u32(..4) * rng.u32(..4)).collect();
-            let old = std::mem::replace(&mut lists[file], keys.into_iter().collect());
+            let new: BTreeSet<_> = (0..rng.usize(..6)).map(|_| keys[rng.usize(..keys.len())]).collect();
+            let old = std::mem::replace(&mut lists[file], new.into_iter().collect());
             let (copy, count) = (postings.clone(), postings.files(0).count());
-            postings.update([(FileId(file as u32), &old, &lists[file])].into_iter());
+            postings.update(FileId(file as u32), &old, &lists[file]);
             assert_eq!(copy.files(0).count(), count);
+            if round % 700 == 0 {
+                postings = postings.table().into();
+            }
         }
-        for key in 0..12 {
-            let expected = (0..).zip(&lists).filter(|(_, keys)| keys.contains(&key));
-            assert!(postings.files(key).eq(expected.map(|(file, _)| FileId(file))), "key {key}");
+        let files = || (0..).map(FileId).zip(&lists);
+        for key in keys.into_iter().chain([1]) {
+            let expected = files().filter(|(_, keys)| keys.contains(&key));
+            assert!(postings.files(key).eq(expected.map(|(file, _)| file)), "key {key}");
         }
+        assert!(postings.table() == Postings::new(files()).table());
     }
 }

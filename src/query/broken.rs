@@ -184,7 +184,7 @@ impl Comparison {
         [old, new]: [&FileEntry; 2],
         broken: &mut Vec<Broken>,
     ) {
-        let (old_facts, new_facts) = (&*old.source.facts, &*new.source.facts);
+        let (old_facts, new_facts) = (&old.source.facts, &new.source.facts);
         let mut by_line = FxHashMap::<u32, Vec<&Use>>::default();
         for usage in lost {
             for &line in usage.lines {
@@ -279,7 +279,7 @@ impl Comparison {
 
     fn at(&self, lost: &Use, user: NodeRef, line: u32) -> Broken {
         let has_problem = |graph: &Snapshot| {
-            graph.get(lost.used.file).is_some_and(|entry| entry.source.facts.problem.is_some())
+            graph.get(lost.used.file).is_some_and(|entry| entry.source.facts.has_problem())
         };
         let is_half_written = has_problem(&self.after) && !has_problem(&self.before);
         let stands_alone = lost.edge_type == EdgeType::Overrides && {
@@ -293,7 +293,7 @@ impl Comparison {
 
 /// Each line of the file with each name that it uses, and with an empty name if it imports.
 fn names_spelled(entry: &FileEntry) -> FxHashSet<(u32, &str)> {
-    let facts = &*entry.source.facts;
+    let facts = &entry.source.facts;
     let mut names = FxHashSet::default();
     for reference in facts.references() {
         match reference.name {
@@ -302,7 +302,7 @@ fn names_spelled(entry: &FileEntry) -> FxHashSet<(u32, &str)> {
             None => names.insert((reference.line, INFERRED)),
         };
     }
-    let bare = entry.undecided.iter().filter(|undecided| undecided.spelling == Spelling::Name);
+    let bare = entry.findings.undecided().iter().filter(|undecided| undecided.spelling == Spelling::Name);
     names.extend(bare.map(|undecided| (undecided.line, UNDECIDED)));
     names
 }

@@ -146,7 +146,7 @@ impl Comparison {
         let mut files: Vec<_> = self.nodes.iter().filter_map(|(node, _)| self.after.get(node.file)).collect();
         files.dedup_by_key(|entry| &entry.source.path);
         let listed = |source: &Source| {
-            Some(ListedProblem { path: source.path.to_string(), problem: source.facts.problem.clone()? })
+            Some(ListedProblem { path: source.path.to_string(), problem: source.facts.problem()? })
         };
         files.into_iter().filter_map(|entry| listed(&entry.source)).collect()
     }
@@ -168,8 +168,8 @@ impl Comparison {
 fn moves([before, after]: [&Snapshot; 2], nodes: &[(NodeRef, Change)]) -> FxHashMap<FileId, FileId> {
     let files = |wanted| nodes.iter().filter(move |(node, change)| node.is_file() && *change == wanted);
     let marks = |source: &Source| {
-        let definitions = source.facts.symbols.iter().fold(0, |hash, symbol| hash ^ symbol.key.0);
-        [source.facts.source_hash, FxBuildHasher.hash_one(path::file_name(&source.path)), definitions]
+        let definitions = source.facts.symbols().iter().fold(0, |hash, symbol| hash ^ symbol.key.0);
+        [source.facts.file().source_hash, FxBuildHasher.hash_one(path::file_name(&source.path)), definitions]
     };
     // A mark that several removed files share tells nothing.
     let mut removed = FxHashMap::default();
@@ -186,7 +186,7 @@ fn moves([before, after]: [&Snapshot; 2], nodes: &[(NodeRef, Change)]) -> FxHash
 /// on disk may have changed again.
 fn changes(graph: &Snapshot, path: &str, old: Option<&Source>) -> Vec<(SymbolKey, Change)> {
     let all = |source: &Source, change| {
-        let symbols = source.facts.symbols.iter().map(|symbol| symbol.key);
+        let symbols = source.facts.symbols().iter().map(|symbol| symbol.key);
         std::iter::once(SymbolKey::FILE).chain(symbols).map(|key| (key, change)).collect()
     };
     match (old, graph.at_path(path)) {
@@ -198,9 +198,9 @@ fn changes(graph: &Snapshot, path: &str, old: Option<&Source>) -> Vec<(SymbolKey
 }
 
 fn edited(old: &Facts, new: &Facts) -> Vec<(SymbolKey, Change)> {
-    let removed = old.symbols.iter().filter(|symbol| new.find_symbol(symbol.key).is_none());
+    let removed = old.symbols().iter().filter(|symbol| new.find_symbol(symbol.key).is_none());
     let removed = removed.map(|symbol| (symbol.key, Change::Removed, old.scope_key(symbol.parent)));
-    let others = new.symbols.iter().filter_map(|symbol| {
+    let others = new.symbols().iter().filter_map(|symbol| {
         let change = match old.find_symbol(symbol.key) {
             None => Change::Added,
             Some(id) if old.symbol(id).source_hash != symbol.source_hash => Change::Changed,
@@ -210,8 +210,9 @@ fn edited(old: &Facts, new: &Facts) -> Vec<(SymbolKey, Change)> {
     });
     let differing: Vec<_> = removed.chain(others).collect();
     let with_differing_member: FxHashSet<_> = differing.iter().map(|(_, _, container)| *container).collect();
-    let own_lines =
-        |facts: &Facts, key| facts.find_symbol(key).map_or(facts.own_lines, |id| facts.symbol(id).own_lines);
+    let own_lines = |facts: &Facts, key| {
+        facts.find_symbol(key).map_or(facts.file().own_lines, |id| facts.symbol(id).own_lines)
+    };
     let is_its_own = |(key, change): &(SymbolKey, Change)| {
         *change != Change::Changed
             || !with_differing_member.contains(key)

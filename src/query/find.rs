@@ -125,7 +125,7 @@ impl<'q> Search<'q> {
         ensure!(
             asked.parse::<NodeType>().is_ok()
                 || all_facts
-                    .any(|facts| facts.symbols.iter().any(|symbol| facts.text(symbol.label) == asked)),
+                    .any(|facts| facts.symbols().iter().any(|symbol| facts.text(symbol.label) == asked)),
             BadRequest(format!(
                 "nothing here has the type `{asked}`; try function, method, class, file, config or document"
             ))

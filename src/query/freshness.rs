@@ -134,7 +134,8 @@ pub fn describe(
     let ua = live.ua_verdict();
     let graph = &live.contents().graph;
     let WrittenCounts { current, outdated } = graph.written_counts();
-    let problems = status.problems.iter().map(|(path, problem)| (&**path, problem)).chain(graph.problems());
+    let problems =
+        status.problems.iter().map(|(path, problem)| (&**path, problem.clone())).chain(graph.problems());
     let freshness = Freshness {
         cause: status.failure.clone().filter(|_| state == State::Failed),
         progress: (state == State::Indexing).then(|| live.progress()),
@@ -149,7 +150,7 @@ pub fn describe(
         work: work::total(),
         problems: problems
             .take(MAX_LISTED_PROBLEMS)
-            .map(|(path, problem)| ListedProblem { path: path.to_owned(), problem: problem.clone() })
+            .map(|(path, problem)| ListedProblem { path: path.to_owned(), problem })
             .collect(),
         problem_count: status.problems.len() + graph.problems().len(),
         summaries: Summaries { current, outdated, derived: graph.counts().nodes - current - outdated },
@@ -185,7 +186,7 @@ fn path_status(live: &EngineHandle, engine: Option<&Engine>, asked: &str) -> Pat
         }
         Some(engine) => match (live.contents().graph.at_path(&path), engine.exclusion(&path)) {
             (Some(entry), _) => {
-                (PathState::Fresh, entry.source.facts.problem.as_ref().map(|problem| problem.message.clone()))
+                (PathState::Fresh, entry.source.facts.problem().map(|problem| problem.message.clone()))
             }
             (None, Some(exclusion)) => (PathState::Excluded, Some(exclusion.to_string())),
             (None, None) if engine.scanner().files().contains_key(&*path) => {

@@ -105,7 +105,7 @@ fn describe(graph: &Snapshot, node: NodeRef, limit: usize) -> Definition {
     });
     Definition {
         node: Described::of(graph, node),
-        line_range: symbol.map_or([1, source.facts.lines.max(1)], |symbol| symbol.lines),
+        line_range: symbol.map_or([1, source.facts.file().lines.max(1)], |symbol| symbol.lines),
         source: None,
         source_from: symbol.map_or(1, |symbol| symbol.lines[0]),
         outline: List::first(limit.saturating_mul(LINES_PER_ENTRY), members),

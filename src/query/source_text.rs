@@ -37,6 +37,6 @@ pub fn source_text(root: &Path, source: &Source) -> Option<String> {
     let mut bytes = Vec::new();
     file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
     let text = decode(&bytes);
-    (xxh3_64(text.as_bytes()) == source.facts.source_hash)
+    (xxh3_64(text.as_bytes()) == source.facts.file().source_hash)
         .then(|| crate::languages::visible_text(&source.path, text).into_owned())
 }

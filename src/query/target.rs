@@ -145,7 +145,7 @@ impl Finder<'_> {
         let Some((file, rest)) = self.file_and_rest(target) else { return Vec::new() };
         let facts = &self.graph.entry(file).source.facts;
         let keys: Vec<_> = match AskedLines::parse(rest).map(|lines| lines.from) {
-            Some(line) if line == 0 || line - 1 > facts.lines => Vec::new(),
+            Some(line) if line == 0 || line - 1 > facts.file().lines => Vec::new(),
             Some(line) => {
                 let holds_line = |symbol: &&Symbol| (symbol.lines[0]..=symbol.lines[1]).contains(&line);
                 // A line of a method is the method's, though it may also define a field.
@@ -153,16 +153,16 @@ impl Finder<'_> {
                     .major_symbols()
                     .rfind(holds_line)
                     .filter(|symbol| symbol.node_type == NodeType::Function);
-                let around = function.or_else(|| facts.symbols.iter().rfind(holds_line));
+                let around = function.or_else(|| facts.symbols().iter().rfind(holds_line));
                 vec![around.map_or(facts.scope_key(None), |symbol| symbol.key)]
             }
             None => {
                 let dotted = rest.replace("::", ".");
                 let is_meant = |name| [rest, &dotted].contains(&facts.text(name));
                 let mut meant: Vec<_> =
-                    facts.symbols.iter().filter(|symbol| is_meant(symbol.qualified_name)).collect();
+                    facts.symbols().iter().filter(|symbol| is_meant(symbol.qualified_name)).collect();
                 if meant.is_empty() {
-                    meant.extend(facts.symbols.iter().filter(|symbol| is_meant(symbol.name)));
+                    meant.extend(facts.symbols().iter().filter(|symbol| is_meant(symbol.name)));
                 }
                 meant.into_iter().map(|symbol| symbol.key).collect()
             }

@@ -85,11 +85,12 @@ fn owned_by(graph: &Snapshot, view: &View, file: Option<FileId>) -> BTreeSet<Str
     });
     let own_kinds = entry.nodes(file).filter(|node| !node.is_in_ua());
     let own_kinds = own_kinds.map(|node| format!("{} at line {}", graph.id(node), graph.place(node).1));
-    let undecided = entry.undecided.iter().map(|usage| {
+    let undecided = entry.findings.undecided().iter().map(|usage| {
         let (path, name) = (&entry.source.path, entry.source.facts.text(usage.name));
         format!("{path}:{} {} an undecided {name}", usage.line, usage.edge_type.name())
     });
-    let overriders = entry.outside_overriders.iter().map(|&symbol| graph.id(NodeRef { file, symbol }));
+    let overriders =
+        entry.findings.outside_overriders().iter().map(|&symbol| graph.id(NodeRef { file, symbol }));
     let routes = entry.routes().map(|route| {
         let endpoint = graph.id(NodeRef { file, symbol: route.endpoint });
         format!("{endpoint} is at {:?}, named {:?}", route.location.path, route.location.name)
@@ -108,7 +109,9 @@ fn owned_by(graph: &Snapshot, view: &View, file: Option<FileId>) -> BTreeSet<Str
         .chain(overriders.map(|id| format!("{id} may override an outside method")))
         .chain([format!(
             "{} with text {:016x} and problem {:?}",
-            entry.source.path, facts.source_hash, facts.problem
+            entry.source.path,
+            facts.file().source_hash,
+            facts.problem()
         )])
         .collect()
 }

@@ -68,9 +68,30 @@ impl Scanner {
         }
     }
 
-    /// Takes the files of an earlier run, so that the first scan notices their loss.
-    pub fn expect(&mut self, indexed: impl Iterator<Item = Arc<str>>) {
-        self.files = indexed.map(|path| (path, Stamp::UNSURE)).collect();
+    /// After the first scan, takes the files of an earlier run, in path order. The suspects are then
+    /// those that have gone, and those that `is_unchanged` does not vouch for.
+    pub fn compare_with<'a, T>(
+        &mut self,
+        indexed: impl Iterator<Item = (&'a Arc<str>, T)>,
+        is_unchanged: impl Fn(&str, Stamp, Option<T>) -> bool,
+    ) {
+        let (mut indexed, mut suspects) = (indexed.peekable(), Vec::new());
+        let compare = |(path, stamp): (Arc<str>, Stamp)| {
+            while let Some((gone, _)) = indexed.next_if(|(other, _)| **other < path) {
+                suspects.push(gone.clone());
+            }
+            // One copy of each path is enough.
+            let (path, known) = match indexed.next_if(|(other, _)| **other == path) {
+                Some((path, known)) => (path.clone(), Some(known)),
+                None => (path, None),
+            };
+            if !is_unchanged(&path, stamp, known) {
+                suspects.push(path.clone());
+            }
+            (path, stamp)
+        };
+        self.files = std::mem::take(&mut self.files).into_iter().map(compare).collect();
+        self.suspects = suspects.into_iter().chain(indexed.map(|(gone, _)| gone.clone())).collect();
     }
 
     pub fn files(&self) -> &BTreeMap<Arc<str>, Stamp> {
@@ -131,11 +152,8 @@ impl Scanner {
             found.inspect(&self.root, &self.scope, parent, target)?;
         }
 
-        let (mut seen, mut has_new_link) = (Seen::default(), false);
+        let mut seen_folders = FxHashSet::default();
         loop {
-            has_new_link |=
-                found.files.iter().any(|file| file.is_hard_linked && !self.hard_linked.contains(&file.path));
-            self.record(&mut found, &mut seen);
             let level = std::mem::take(&mut found.folders);
             if level.is_empty() {
                 break;
@@ -155,16 +173,20 @@ impl Scanner {
                 level.par_iter().map(list).collect()
             };
             for ((folder, _), (rules, inside)) in level.into_iter().zip(listings?) {
-                seen.folders.insert(folder.clone());
+                seen_folders.insert(folder.clone());
                 self.folders.insert(folder, rules);
                 found.append(inside);
             }
         }
 
+        self.problems.extend(found.problems);
+        let mut files = found.files;
+        files.par_sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        let is_gone = |path: &Arc<str>| files.binary_search_by_key(&path, |file| &file.path).is_err();
         for target in &targets {
             dropped_folders
-                .extend(remove_within(&mut self.folders, target, |folder| !seen.folders.contains(folder)));
-            for gone in remove_within(&mut self.files, target, |file| !seen.files.contains(&address(file))) {
+                .extend(remove_within(&mut self.folders, target, |folder| !seen_folders.contains(folder)));
+            for gone in remove_within(&mut self.files, target, is_gone) {
                 self.hard_linked.remove(&gone);
                 self.suspects.insert(gone);
             }
@@ -176,7 +198,7 @@ impl Scanner {
                 .filter(|folder| !self.folders.contains_key(*folder))
                 .collect::<Vec<_>>(),
         );
-        Ok(has_new_link)
+        Ok(self.record(files))
     }
 
     /// The paths to inspect, none inside another, and each in a folder that is known.
@@ -207,34 +229,30 @@ impl Scanner {
         outermost.map(|&target| target.to_owned()).collect()
     }
 
-    fn record(&mut self, found: &mut Found, seen: &mut Seen) {
-        self.problems.extend(found.problems.drain(..));
-        for file in found.files.drain(..) {
-            let entry = self.files.entry(file.path);
-            let path = entry.key().clone();
-            if !std::mem::replace(entry.or_insert(Stamp::UNSURE), file.stamp).vouches_for(file.stamp) {
-                self.suspects.insert(path.clone());
-            }
-            if file.is_hard_linked {
-                self.hard_linked.insert(path.clone());
-            } else {
-                self.hard_linked.remove(&path);
-            }
-            seen.files.insert(address(&path));
+    /// Takes files in path order. The result is true if one of them is a new hard link.
+    fn record(&mut self, files: Vec<walk::File>) -> bool {
+        let (is_first_scan, mut has_new_link) = (self.files.is_empty(), false);
+        if is_first_scan {
+            // Sorted entries make a tree without a search for each.
+            self.files = files.iter().map(|file| (file.path.clone(), file.stamp)).collect();
+            self.suspects.append(&mut self.files.keys().cloned().collect());
         }
+        for file in files {
+            if file.is_hard_linked {
+                has_new_link |= self.hard_linked.insert(file.path.clone());
+            } else {
+                self.hard_linked.remove(&file.path);
+            }
+            if !is_first_scan {
+                let entry = self.files.entry(file.path);
+                let path = entry.key().clone();
+                if !std::mem::replace(entry.or_insert(Stamp::UNSURE), file.stamp).vouches_for(file.stamp) {
+                    self.suspects.insert(path);
+                }
+            }
+        }
+        has_new_link
     }
-}
-
-/// What one scan has met.
-#[derive(Default)]
-struct Seen {
-    folders: FxHashSet<Arc<str>>,
-    /// By the [`address`] of each one's key in the scanner, which is quicker to hash than a path.
-    files: FxHashSet<usize>,
-}
-
-fn address(path: &Arc<str>) -> usize {
-    path.as_ptr().addr()
 }
 
 /// Removes the entries at or below `top` that `is_removed` accepts, and gives their paths.

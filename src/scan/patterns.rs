@@ -12,7 +12,8 @@ pub struct Patterns {
     /// How much of a path leads to the folder that they are relative to.
     base_len: usize,
     case: Case,
-    patterns: Arc<[Pattern]>,
+    /// Each with its [`last_letter`].
+    patterns: Arc<[(Pattern, Option<u8>)]>,
 }
 
 #[derive(Clone, Copy)]
@@ -23,7 +24,12 @@ pub struct Match<'a> {
 
 impl Patterns {
     pub fn new(source: &str, base: &str, text: &[u8], case: Case) -> Self {
-        let patterns = gix_ignore::parse(text, false).map(|(pattern, _, _)| simplified(pattern)).collect();
+        let patterns = gix_ignore::parse(text, false)
+            .map(|(pattern, _, _)| {
+                let letter = last_letter(&pattern);
+                (simplified(pattern), letter)
+            })
+            .collect();
         Self {
             source: source.into(),
             base_len: if base.is_empty() { 0 } else { base.len() + 1 },
@@ -45,8 +51,19 @@ impl Patterns {
                 Mode::NO_MATCH_SLASH_LITERAL,
             )
         };
-        self.patterns.iter().rev().find(matches).map(|pattern| Match { source: &self.source, pattern })
+        let last = path.bytes().last().map(|byte| byte.to_ascii_lowercase());
+        let candidates = self.patterns.iter().rev().filter(|(_, letter)| letter.is_none() || *letter == last);
+        candidates
+            .map(|(pattern, _)| pattern)
+            .find(matches)
+            .map(|pattern| Match { source: &self.source, pattern })
     }
+}
+
+/// The letter or digit, in lower case, that ends every path which the pattern matches. Comparing
+/// it rules out most patterns for a fraction of a match's cost.
+fn last_letter(pattern: &Pattern) -> Option<u8> {
+    pattern.text.last().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase)
 }
 
 /// `**/**/` means no more than `**/`, but each repeat doubles the matcher's work.

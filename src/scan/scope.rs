@@ -11,7 +11,7 @@ use gix_glob::pattern::Case;
 use super::patterns::{Match, Patterns};
 use super::vendor;
 use crate::extract::decode;
-use crate::git::{Config, GitDirs, Submodules, Tracked};
+use crate::git::{Config, GitDirs, Submodules, Tracked, TrackedFiles};
 use crate::model::path;
 use crate::project::{Layout, OWN_FOLDER, Settings, UA_FOLDERS};
 use crate::system::files;
@@ -282,14 +282,20 @@ impl Scope {
         Ok(by_user.is_some())
     }
 
-    /// Judges one entry of `parent`. A folder gets what it inherits.
-    pub(super) fn admit(&self, parent: &Folder, entry: &str, is_folder: bool) -> Result<Folder, Exclusion> {
+    /// Judges one entry of `parent`, which has the `tracked` files. A folder gets what it inherits.
+    pub(super) fn admit(
+        &self,
+        parent: &Folder,
+        tracked: TrackedFiles,
+        entry: &str,
+        is_folder: bool,
+    ) -> Result<Folder, Exclusion> {
         let is_brought_in = self.admit_name(entry, is_folder)?;
         let is_tracked = || {
             if is_folder {
-                self.tracked.has_files_in(entry) || self.tracked.submodules.contains_key(entry)
+                !tracked.below(entry).is_empty() || self.tracked.submodules.contains_key(entry)
             } else {
-                self.tracked.contains(entry)
+                tracked.contains(entry)
             }
         };
         if is_brought_in || (!is_folder && is_tracked()) {

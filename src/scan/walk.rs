@@ -49,32 +49,29 @@ impl Found {
         };
         let before_stat = SystemTime::now();
         if let Some(metadata) = self.tolerate(target, root.join(target).symlink_metadata())? {
-            self.add(scope, parent, target, metadata.file_type(), before_stat, || Ok(metadata))?;
+            let kind = metadata.file_type();
+            if let Ok(inherited) = scope.admit(parent, scope.tracked.below(""), target, kind.is_dir()) {
+                self.add(inherited, target, kind, before_stat, || Ok(metadata))?;
+            }
         }
         Ok(())
     }
 
     fn add(
         &mut self,
-        scope: &Scope,
-        parent: &Folder,
+        inherited: Folder,
         entry: &str,
         kind: fs::FileType,
         before_stat: SystemTime,
         stat: impl FnOnce() -> io::Result<Metadata>,
     ) -> Result<()> {
-        match scope.admit(parent, entry, kind.is_dir()) {
-            Ok(inherited) if kind.is_dir() => self.folders.push((entry.into(), inherited)),
-            Ok(_) if kind.is_file() => {
-                let metadata = self.tolerate(entry, stat())?;
-                let file = |metadata| File {
-                    path: entry.into(),
-                    stamp: Stamp::settled(&metadata, before_stat),
-                    is_hard_linked: metadata.nlink() > 1,
-                };
-                self.files.extend(metadata.map(file));
-            }
-            _ => {}
+        if kind.is_dir() {
+            self.folders.push((entry.into(), inherited));
+        } else if kind.is_file()
+            && let Some(metadata) = self.tolerate(entry, stat())?
+        {
+            let stamp = Stamp::settled(&metadata, before_stat);
+            self.files.push(File { path: entry.into(), stamp, is_hard_linked: metadata.nlink() > 1 });
         }
         Ok(())
     }
@@ -107,12 +104,14 @@ pub fn list(root: &Path, scope: &Scope, folder: &str, inherited: &Folder) -> Res
     else {
         return Ok((None, found));
     };
+    let tracked = scope.tracked.below(folder);
     for (name, entry) in &entries {
         let child = path::join(folder, &name.to_string_lossy());
         let Some(kind) = found.tolerate(&child, entry.file_type())? else { continue };
+        let Ok(inherited) = scope.admit(&rules, tracked, &child, kind.is_dir()) else { continue };
         if name.to_str().is_some() {
-            found.add(scope, &rules, &child, kind, before_stat, || entry.metadata())?;
-        } else if scope.admit(&rules, &child, kind.is_dir()).is_ok() {
+            found.add(inherited, &child, kind, before_stat, || entry.metadata())?;
+        } else {
             found.problems.push((
                 child.into(),
                 Problem::new(ProblemKind::BadName, "the name is not UTF-8; rename it to have it indexed"),
@@ -163,7 +162,7 @@ pub fn exclusion(root: &Path, scope: &Scope, target: &str) -> Option<Exclusion> 
         }
         let is_folder = step != target || kind.is_some_and(|kind| kind.is_dir());
         if !step.is_empty() {
-            rules = match scope.admit(&rules, step, is_folder) {
+            rules = match scope.admit(&rules, scope.tracked.below(""), step, is_folder) {
                 Ok(inherited) => inherited,
                 Err(exclusion) => return Some(exclusion),
             };

@@ -74,7 +74,7 @@ fn definition_at(source: &Source, place: &Place) -> Option<SymbolId> {
     if place.line.is_none() && !place.context.contains(" in ") {
         return None;
     }
-    let (facts, line) = (&*source.facts, place.line.unwrap_or_default());
+    let (facts, line) = (&source.facts, place.line.unwrap_or_default());
     let in_path: Vec<_> = words(&source.path).chain(words(place.path)).collect();
     let names: Vec<_> = words(place.context).filter(|word| !in_path.contains(word)).take(64).collect();
     let units = facts.major_symbols().filter(|symbol| owns_lines(facts, symbol));

@@ -89,7 +89,7 @@ pub struct Unit {
 
 impl Unit {
     pub fn scope(self) -> Scope {
-        self.position.checked_sub(1).map(SymbolId)
+        (self.position as usize).checked_sub(1).map(SymbolId::new)
     }
 }
 
@@ -101,7 +101,7 @@ pub struct FileTerms {
 }
 
 pub fn has_searchable_text(source: &Source) -> bool {
-    source.facts.source_hash != 0 && !path::has_extension(&source.path, &BULK_EXTENSIONS)
+    source.facts.file().source_hash != 0 && !path::has_extension(&source.path, &BULK_EXTENSIONS)
 }
 
 /// Whether the symbol is a unit. Any other counts as part of what is around it.
@@ -132,7 +132,7 @@ pub fn line_owners(facts: &Facts, lines: &[&str]) -> Vec<Scope> {
     let is_comment =
         |line: &str| ["//", "/*", "*", "# "].iter().any(|mark| line.trim_start().starts_with(mark));
     let mut owners = vec![None; lines.len()];
-    for (id, symbol) in (0..).map(SymbolId).zip(&facts.symbols) {
+    for (id, symbol) in (0..).map(SymbolId::new).zip(facts.symbols()) {
         let last = (symbol.lines[1] as usize).min(lines.len());
         let mut first = (symbol.lines[0] as usize).saturating_sub(1);
         if first >= last || !owns_lines(facts, symbol) {
@@ -154,7 +154,7 @@ pub fn file_terms(graph: &Snapshot, file: FileId, text: &str, tokenizer: &mut To
     let lines: Vec<_> = text.lines().collect();
     for (line, owner) in lines.iter().zip(line_owners(&graph.entry(file).source.facts, &lines)) {
         if line.len() <= MAX_LINE_BYTES {
-            terms.add_line(owner.map_or(0, |id| unit_of_symbol[id.0 as usize]), line, tokenizer);
+            terms.add_line(owner.map_or(0, |id| unit_of_symbol[id.index()]), line, tokenizer);
         }
     }
     terms.postings.sort_unstable_by_key(|&(term, unit, _)| (term, unit));
@@ -172,7 +172,7 @@ impl FileTerms {
     /// Adds each unit with its names and summaries, and gives the unit of each symbol.
     fn add_headings(&mut self, graph: &Snapshot, file: FileId, tokenizer: &mut Tokenizer) -> Vec<u32> {
         let source = &*graph.entry(file).source;
-        let (facts, standing) = (&*source.facts, Standing::of(source));
+        let (facts, standing) = (&source.facts, Standing::of(source));
         let blank =
             Unit { position: 0, length: 0, statements: 0, name_length: 0, is_function: false, standing };
         let module = path::module_parts(&source.path).pop().unwrap_or_default();
@@ -180,12 +180,12 @@ impl FileTerms {
         self.units.push(blank);
         self.add_words(0, module, Occurrence::NAME, tokenizer);
         self.add_words(0, &source.path, Occurrence::CONTAINER, tokenizer);
-        self.add_words(0, facts.text(facts.summary), Occurrence::SUMMARY, tokenizer);
+        self.add_words(0, facts.text(facts.file().summary), Occurrence::SUMMARY, tokenizer);
         self.add_words(0, written(SymbolKey::FILE), Occurrence::SUMMARY, tokenizer);
 
-        let mut unit_of_symbol = Vec::with_capacity(facts.symbols.len());
-        for (position, symbol) in (1..).zip(&facts.symbols) {
-            let mut unit = symbol.parent.map_or(0, |parent| unit_of_symbol[parent.0 as usize]);
+        let mut unit_of_symbol = Vec::with_capacity(facts.symbols().len());
+        for (position, symbol) in (1..).zip(facts.symbols()) {
+            let mut unit = symbol.parent.map_or(0, |parent| unit_of_symbol[parent.index()]);
             if owns_lines(facts, symbol) {
                 let [name, qualified_name] =
                     [symbol.name, symbol.qualified_name].map(|text| facts.text(text));

@@ -8,6 +8,7 @@ use std::{fs, io};
 use anyhow::{Result, anyhow, bail, ensure};
 use parking_lot::Mutex;
 
+use super::pack::is_pack;
 use crate::system::{fault, files};
 
 /// sled's own threads can hold a closed database's lock for a moment.
@@ -94,11 +95,12 @@ impl Disk {
         Ok(())
     }
 
-    /// Copies what is live into a new database beside this one, for [`Self::replace_with`].
-    pub fn compacted(&self) -> Result<Self> {
-        let copy = Self::create(&self.path.with_extension("new"))?;
+    /// Copies these records into a new database beside this one, for [`Self::replace_with`].
+    pub fn compacted(&self, prefixes: &[u8], keys: impl Iterator<Item = Vec<u8>>) -> Result<Self> {
+        let (copy, db) = (Self::create(&self.path.with_extension("new"))?, self.database()?);
+        let listed = keys.filter_map(|key| Some(db.get(&key).transpose()?.map(|value| (key.into(), value))));
         let (mut writes, mut bytes) = (Vec::new(), 0);
-        for pair in &*self.database()? {
+        for pair in prefixes.iter().flat_map(|&prefix| db.scan_prefix([prefix])).chain(listed) {
             let (key, value) = pair?;
             bytes += value.len();
             writes.push((key.to_vec(), Some(value.to_vec())));
@@ -112,10 +114,16 @@ impl Disk {
         Ok(copy)
     }
 
-    /// A kill between the two steps leaves no store, which only costs a rebuild.
+    /// A kill between the steps leaves no store, which only costs a rebuild.
     pub fn replace_with(&mut self, mut copy: Self) -> Result<()> {
         self.close()?;
         copy.close()?;
+        for entry in fs::read_dir(&self.path)? {
+            let entry = entry?;
+            if is_pack(&entry.path()) {
+                fs::rename(entry.path(), copy.path.join(entry.file_name()))?;
+            }
+        }
         fs::remove_dir_all(&self.path)?;
         Ok(fs::rename(&copy.path, &self.path)?)
     }
@@ -149,6 +157,7 @@ fn remove(path: &Path) -> io::Result<()> {
     fs::remove_dir_all(path).or_else(|_| fs::remove_file(path))
 }
 
+/// A pack never changes, so two stores on one file system share it.
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     files::ensure_folder(to)?;
     for entry in fs::read_dir(from)? {
@@ -156,7 +165,7 @@ fn copy_folder(from: &Path, to: &Path) -> Result<()> {
         let (kind, copy) = (entry.file_type()?, to.join(entry.file_name()));
         if kind.is_dir() {
             copy_folder(&entry.path(), &copy)?;
-        } else if kind.is_file() {
+        } else if kind.is_file() && !(is_pack(&copy) && fs::hard_link(entry.path(), &copy).is_ok()) {
             fs::copy(entry.path(), copy)?;
         }
     }

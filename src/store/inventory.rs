@@ -9,8 +9,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::records::{self, encode};
 use crate::link::ContentKey;
 
-/// Cached facts may take this much, or half of what the live graph takes if that is more.
+/// Cached facts may take this much, or this fraction of the pack if that is more.
 const MIN_CACHE_BYTES: u64 = 3 << 20;
+const CACHE_FRACTION: u64 = 4;
 
 /// Each key's new value, or `None` to remove it.
 pub type Writes = BTreeMap<Vec<u8>, Option<Vec<u8>>>;
@@ -57,8 +58,8 @@ impl Inventory {
         writes.insert(vec![records::SEAL], Some(encode(&(records::VERSION, self.digest))));
     }
 
-    pub fn has_graph(&self) -> bool {
-        self.records.contains_key(&xxh3_64(&[records::HEADER]))
+    pub fn has(&self, key: &[u8]) -> bool {
+        self.records.contains_key(&xxh3_64(key))
     }
 
     pub fn payload_bytes(&self) -> u64 {
@@ -83,8 +84,8 @@ impl Inventory {
     }
 
     /// Removes the oldest cached facts, if they take more than their share.
-    pub fn evict_cached(&mut self) -> Option<ContentKey> {
-        let is_over = self.cached_bytes > MIN_CACHE_BYTES.max(self.record_bytes / 2);
+    pub fn evict_cached(&mut self, pack_bytes: u64) -> Option<ContentKey> {
+        let is_over = self.cached_bytes > MIN_CACHE_BYTES.max(pack_bytes / CACHE_FRACTION);
         let oldest = *self.cached_by_age.values().next().filter(|_| is_over)?;
         self.remove_cached(oldest).then_some(oldest)
     }

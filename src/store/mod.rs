@@ -1,9 +1,15 @@
 //! The cache that makes a restart cheap. The graph in memory is the truth; a thread of its own
 //! writes each update behind it as one atomic batch, so no answer waits for the disk.
+//!
+//! sled holds the files that changed since the last pack, which holds the rest.
 
 mod disk;
 mod inventory;
+mod load;
+mod mapping;
+mod pack;
 mod records;
+mod tables;
 mod writer;
 
 use std::convert::Infallible;
@@ -11,19 +17,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::thread::JoinHandle;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::{Mutex, RwLock};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use disk::Disk;
-use inventory::{Inventory, Writes};
-use writer::{Job, Writer};
+use load::load;
+pub use mapping::Mapping;
+use writer::{Held, Job, Writer};
 
 use crate::extract::Facts;
-use crate::graph::{Clock, Delta, FileEntry, Header, JournalEntry};
+use crate::graph::{Clock, FileEntry, JournalEntry, Packed, Snapshot};
 use crate::link::ContentKey;
 use crate::model::FileId;
 use crate::system::stamp::Stamp;
@@ -43,12 +49,13 @@ pub struct Published {
 /// One atomic write. What it leaves empty stays as it is.
 #[derive(Default)]
 pub struct Commit {
-    pub header: Option<Header>,
+    /// The graph that the changes to `files` have made.
+    pub graph: Option<Snapshot>,
     pub files: Vec<(FileId, Option<Arc<FileEntry>>)>,
     pub journal: Vec<Arc<JournalEntry>>,
     pub expired_ticks: Vec<u64>,
     /// Facts that no file has now, kept in case their content comes back.
-    pub cached_facts: Vec<(ContentKey, Arc<Facts>)>,
+    pub cached_facts: Vec<(ContentKey, Facts)>,
     pub stamps: Option<Vec<u64>>,
     pub published: Option<Published>,
 }
@@ -56,19 +63,32 @@ pub struct Commit {
 /// What an earlier run left.
 #[derive(Default)]
 pub struct Stored {
-    /// From an empty graph to the stored one.
-    pub graph: Option<Delta>,
+    pub graph: Option<(Snapshot, Arc<Mapping>)>,
     pub journal: Vec<JournalEntry>,
     pub stamps: Vec<u64>,
     pub published: Option<Published>,
 }
 
+/// A pack that has been written, for the graph in memory to read from.
+pub struct NewPack {
+    /// The graph that it holds.
+    pub graph: Snapshot,
+    pub packed: Packed,
+    pub mapping: Arc<Mapping>,
+}
+
+/// Is called from the writing thread after a failure, and once there is a [`NewPack`].
+/// Without one, nobody will take a new pack.
+pub type Wake = Option<Arc<dyn Fn() + Send + Sync>>;
+
 struct Shared {
     /// `None` after a failure.
     disk: RwLock<Option<Disk>>,
     /// The key of every cached entry, with its facts until they are on disk.
-    cached: Mutex<FxHashMap<ContentKey, Option<Arc<Facts>>>>,
+    cached: Mutex<FxHashMap<ContentKey, Option<Facts>>>,
     failure: Mutex<Option<String>>,
+    new_pack: Mutex<Option<NewPack>>,
+    wake: Wake,
 }
 
 pub struct Store {
@@ -81,12 +101,7 @@ pub struct Store {
 impl Store {
     /// A store that is missing, corrupt or from another build is replaced by a copy of the first of
     /// `siblings` that is none of those, or else by an empty one.
-    /// `on_failure` is called from the writing thread.
-    pub fn open(
-        path: &Path,
-        siblings: impl FnOnce() -> Vec<PathBuf>,
-        on_failure: impl Fn() + Send + 'static,
-    ) -> Result<(Self, Stored)> {
+    pub fn open(path: &Path, siblings: impl FnOnce() -> Vec<PathBuf>, wake: Wake) -> Result<(Self, Stored)> {
         let read = |disk: Result<Disk>| {
             let loaded = disk.and_then(|disk| Ok((load(&disk)?, disk)));
             loaded.inspect_err(|error| tracing::info!("passing over a store: {error:#}")).ok()
@@ -96,29 +111,37 @@ impl Store {
         let copied =
             || siblings().iter().take(SIBLINGS_TRIED).find_map(|sibling| read(Disk::copy_of(sibling, path)));
         match own.or_else(copied) {
-            Some(((stored, inventory), disk)) => Ok((Self::start(disk, inventory, on_failure)?, stored)),
-            None => Ok((Self::create(path, on_failure)?, Stored::default())),
+            Some(((stored, held), disk)) => Ok((Self::start(disk, held, wake)?, stored)),
+            None => Ok((Self::create(path, wake)?, Stored::default())),
         }
     }
 
-    pub fn create(path: &Path, on_failure: impl Fn() + Send + 'static) -> Result<Self> {
+    pub fn create(path: &Path, wake: Wake) -> Result<Self> {
         let disk = Disk::create(path).with_context(|| writer::advice(path))?;
-        Self::start(disk, Inventory::default(), on_failure)
+        Self::start(disk, Held::default(), wake)
     }
 
-    fn start(disk: Disk, inventory: Inventory, on_failure: impl Fn() + Send + 'static) -> Result<Self> {
-        let cached = Mutex::new(inventory.cached().map(|key| (key, None)).collect());
+    fn start(disk: Disk, held: Held, wake: Wake) -> Result<Self> {
+        let cached = Mutex::new(held.inventory.cached().map(|key| (key, None)).collect());
         let advice = writer::advice(disk.path());
-        let shared = Arc::new(Shared { disk: RwLock::new(Some(disk)), cached, failure: Mutex::new(None) });
+        let shared = Arc::new(Shared {
+            disk: RwLock::new(Some(disk)),
+            cached,
+            failure: Mutex::new(None),
+            new_pack: Mutex::new(None),
+            wake,
+        });
         let (sender, jobs) = crossbeam_channel::bounded(MAX_BACKLOG);
-        let (writer, report_to) = (Writer::new(shared.clone(), inventory), shared.clone());
+        let (writer, report_to) = (Writer::new(shared.clone(), held), shared.clone());
         let (alive, writer_ended) = crossbeam_channel::bounded(0);
         let thread = std::thread::Builder::new().name("store".into()).spawn(move || {
             let _alive = alive;
             if let Err(error) = writer.run(&jobs) {
                 *report_to.failure.lock() = Some(format!("{advice}: {error:#}"));
                 *report_to.disk.write() = None;
-                on_failure();
+                if let Some(wake) = &report_to.wake {
+                    wake();
+                }
             }
         })?;
         Ok(Self { shared, writer: Some((sender, thread)), writer_ended })
@@ -148,7 +171,11 @@ impl Store {
         self.shared.failure.lock().clone()
     }
 
-    pub fn cached_facts(&self, key: ContentKey) -> Option<Arc<Facts>> {
+    pub fn take_new_pack(&self) -> Option<NewPack> {
+        self.shared.new_pack.lock().take()
+    }
+
+    pub fn cached_facts(&self, key: ContentKey) -> Option<Facts> {
         let unwritten = self.shared.cached.lock().get(&key)?.clone();
         unwritten.or_else(|| {
             let bytes = self
@@ -158,7 +185,7 @@ impl Store {
                 .as_ref()?
                 .get(&records::key(records::CACHED_FACTS, &key.0))
                 .ok()??;
-            records::decode(&bytes).ok()
+            records::decode_facts(&bytes).ok()
         })
     }
 
@@ -200,54 +227,4 @@ impl Drop for Store {
             let _ = thread.join();
         }
     }
-}
-
-fn load(disk: &Disk) -> Result<(Stored, Inventory)> {
-    let seal = disk.get(&[records::SEAL])?.context("it is empty")?;
-    let (build, digest): (String, u64) = records::decode(&seal)?;
-    ensure!(build == records::VERSION, "it was written by freshgraph {build}");
-    let mut inventory = Inventory::default();
-    let mut read = |prefix| {
-        let pairs = disk.scan(prefix)?;
-        for (key, value) in &pairs {
-            inventory.note(key, Some(value));
-        }
-        anyhow::Ok(pairs)
-    };
-    let [files, header, index, journal, published, stamps] = [
-        records::FILE,
-        records::HEADER,
-        records::CACHE_INDEX,
-        records::JOURNAL,
-        records::PUBLISHED,
-        records::STAMPS,
-    ]
-    .map(&mut read);
-    let (mut files, header, index, journal, published, stamps) =
-        (files?, header?, index?, journal?, published?, stamps?);
-    // sled skips a damaged stretch of its log without a word.
-    ensure!(inventory.digest == digest, "some of its records are damaged");
-    inventory.restore_cached(decode_all(&index)?);
-
-    if !inventory.has_graph() {
-        // These files belong to a first graph whose writing was cut off.
-        let mut writes: Writes =
-            std::mem::take(&mut files).into_iter().map(|(key, _)| (key.to_vec(), None)).collect();
-        inventory.seal(&mut writes);
-        disk.apply(writes)?;
-    }
-    let files = files.par_iter().map(|(_, bytes)| records::decode_file(bytes)).collect::<Result<_>>()?;
-    // Another build may write another graph file for the same graph.
-    let published: Option<(String, Published)> = decode_all(&published)?.pop();
-    let stored = Stored {
-        graph: decode_all(&header)?.pop().map(|header| Delta { header, files, linked: 0 }),
-        journal: decode_all(&journal)?,
-        stamps: decode_all(&stamps)?.pop().unwrap_or_default(),
-        published: published.filter(|(build, _)| build == crate::BUILD).map(|(_, file)| file),
-    };
-    Ok((stored, inventory))
-}
-
-fn decode_all<T: serde::de::DeserializeOwned>(pairs: &[(disk::Bytes, disk::Bytes)]) -> Result<Vec<T>> {
-    pairs.iter().map(|(_, bytes)| records::decode(bytes)).collect()
 }

@@ -1,29 +1,33 @@
 //! The keys and values in the store.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use bytes::Bytes;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
+use super::tables::{FileRow, TableReader, TableWriter};
 use crate::extract::Facts;
 use crate::graph::FileEntry;
-use crate::languages;
-use crate::link::routing::Routing;
-use crate::link::{ContentKey, Undecided, UnresolvedImport};
-use crate::model::{Edges, FileId, SymbolKey};
+use crate::model::FileId;
+use crate::model::record::{Record, aligned};
 
 /// Key prefixes. A start reads all but the cached facts, which sled keeps in other pages.
 pub const CACHED_FACTS: u8 = b'c';
+/// A file that differs from the pack's.
 pub const FILE: u8 = b'f';
 pub const HEADER: u8 = b'h';
 pub const CACHE_INDEX: u8 = b'i';
 pub const JOURNAL: u8 = b'j';
+pub const PACK: u8 = b'k';
 pub const PUBLISHED: u8 = b'p';
 pub const STAMPS: u8 = b's';
 /// The [`VERSION`] that wrote the store, and a digest of the records that a start reads.
 pub const SEAL: u8 = b'z';
+
+/// Every kind of record that the seal covers.
+pub const SEALED: [u8; 7] = [FILE, HEADER, CACHE_INDEX, JOURNAL, PACK, PUBLISHED, STAMPS];
 
 /// Differs between two builds that may make different facts, links or records of the same files.
 pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("FRESHGRAPH_STORE_SOURCES"));
@@ -40,71 +44,30 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     Ok(postcard::from_bytes(&lz4_flex::block::decompress_size_prepended(bytes)?)?)
 }
 
-#[derive(Serialize, Deserialize)]
-struct FileRecord<'a> {
-    file: FileId,
-    path: Arc<str>,
-    content: ContentKey,
-    batch: u32,
-    facts: Arc<Facts>,
-    edges: Cow<'a, Edges>,
-    undecided: Cow<'a, [Undecided]>,
-    unresolved_imports: Cow<'a, [UnresolvedImport]>,
-    outside_overriders: Cow<'a, [SymbolKey]>,
-    routing: Cow<'a, Option<Box<Routing>>>,
-    lookups: Cow<'a, [u32]>,
+pub fn encode_facts(facts: &Facts) -> Vec<u8> {
+    lz4_flex::block::compress_prepend_size(facts.bytes())
 }
 
-pub fn encode_file(file: FileId, entry: &FileEntry) -> Vec<u8> {
-    let FileEntry {
-        source,
-        edges,
-        undecided,
-        unresolved_imports,
-        outside_overriders,
-        routing,
-        lookups,
-        batch,
-    } = entry;
-    let (path, facts) = (source.path.clone(), source.facts.clone());
-    encode(&FileRecord {
-        file,
-        path,
-        content: source.content,
-        batch: *batch,
-        facts,
-        edges: Cow::Borrowed(edges),
-        undecided: (**undecided).into(),
-        unresolved_imports: (**unresolved_imports).into(),
-        outside_overriders: (**outside_overriders).into(),
-        routing: Cow::Borrowed(routing),
-        lookups: (**lookups).into(),
-    })
+pub fn decode_facts(bytes: &[u8]) -> Result<Facts> {
+    Facts::checked(decompress(bytes)?).context("cached facts are damaged")
+}
+
+/// `None` stands for a file that has left the graph.
+pub fn encode_file(file: FileId, entry: Option<&FileEntry>) -> Result<Vec<u8>> {
+    let mut writer = TableWriter::new(Vec::new());
+    let row = entry.map(|entry| writer.add_file(file, entry)).transpose()?;
+    let mut value = postcard::to_stdvec(&(file, row))?;
+    value.extend(lz4_flex::block::compress_prepend_size(&writer.out));
+    Ok(value)
 }
 
 pub fn decode_file(bytes: &[u8]) -> Result<(FileId, Option<Arc<FileEntry>>)> {
-    let FileRecord {
-        file,
-        path,
-        content,
-        batch,
-        facts,
-        edges,
-        undecided,
-        unresolved_imports,
-        outside_overriders,
-        routing,
-        lookups,
-    } = decode(bytes)?;
-    let entry = FileEntry {
-        source: languages::source(path, content, facts),
-        edges: edges.into_owned(),
-        undecided: undecided.into_owned().into(),
-        unresolved_imports: unresolved_imports.into_owned().into(),
-        outside_overriders: outside_overriders.into_owned().into(),
-        routing: routing.into_owned(),
-        lookups: lookups.into_owned().into(),
-        batch,
-    };
-    Ok((file, Some(Arc::new(entry))))
+    let ((file, row), tables) = postcard::take_from_bytes::<(FileId, Option<FileRow>)>(bytes)?;
+    let Some(row) = row else { return Ok((file, None)) };
+    Ok((file, Some(TableReader::checking(decompress(tables)?).file(row)?.1)))
+}
+
+fn decompress(bytes: &[u8]) -> Result<Bytes> {
+    let plain = lz4_flex::block::decompress_size_prepended(bytes)?;
+    Ok(aligned(plain.len(), |bytes| bytes[..plain.len()].copy_from_slice(&plain)))
 }

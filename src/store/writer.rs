@@ -11,9 +11,14 @@ use rustc_hash::FxHashMap;
 
 use super::disk::Disk;
 use super::inventory::{Inventory, Writes};
+use super::pack::Pack;
 use super::records::{self, encode, key};
-use super::{Commit, Shared};
+use super::tables::size_of_entry;
+use super::{Commit, NewPack, Shared};
+use crate::extract::Facts;
+use crate::graph::{FileEntry, Snapshot};
 use crate::link::ContentKey;
+use crate::model::FileId;
 use crate::system::memory;
 
 /// Commits that come within this time of one another are written together.
@@ -29,7 +34,12 @@ const RESIDENT_FRACTION: u64 = 32;
 const BUSY_FACTOR: u64 = 4;
 /// The bound in the middle of one large write.
 const MAX_RESIDENT_BYTES: u64 = 48 << 20;
-const TYPICAL_FACTS_BYTES: u64 = 4 << 10;
+/// A new pack is written once the changed files take this fraction of the old one, and this much.
+const BUSY_PACK_FRACTION: u64 = 4;
+const QUIET_PACK_FRACTION: u64 = 16;
+const MIN_REPACKED_BYTES: u64 = 32 << 10;
+/// A removed file counts as this much, since each start has to take it out of the indexes.
+const REMOVED_FILE_BYTES: u64 = 4 << 10;
 /// The disk may hold this many times the payload, plus the slack, before it is compacted.
 const MAX_BLOAT: u64 = 3;
 const SLACK_BYTES: u64 = 4 << 20;
@@ -46,19 +56,46 @@ pub fn advice(path: &Path) -> String {
     )
 }
 
-fn cached_keys(content: &ContentKey) -> [Vec<u8>; 2] {
-    [records::CACHE_INDEX, records::CACHED_FACTS].map(|prefix| key(prefix, &content.0))
+fn file_key(file: FileId) -> Vec<u8> {
+    key(records::FILE, &file.0.to_be_bytes())
+}
+
+/// What is on disk, without the values.
+#[derive(Default)]
+pub struct Held {
+    pub inventory: Inventory,
+    /// Zero without a pack.
+    pub pack_bytes: u64,
+    /// The size of each file that differs from the pack's.
+    changed: FxHashMap<FileId, u64>,
+    changed_bytes: u64,
+}
+
+impl Held {
+    pub fn note_changed(&mut self, files: &[(FileId, Option<Arc<FileEntry>>)]) {
+        for (file, entry) in files {
+            let bytes = entry.as_deref().map_or(REMOVED_FILE_BYTES, size_of_entry);
+            self.changed_bytes += bytes;
+            self.changed_bytes -= self.changed.insert(*file, bytes).unwrap_or(0);
+        }
+    }
+
+    fn needs_pack(&self, fraction: u64) -> bool {
+        self.pack_bytes == 0 || self.changed_bytes > MIN_REPACKED_BYTES.max(self.pack_bytes / fraction)
+    }
 }
 
 pub struct Writer {
     shared: Arc<Shared>,
-    inventory: Inventory,
+    held: Held,
+    /// The graph that is on disk, while it waits for a quiet moment to be packed.
+    unpacked: Option<Snapshot>,
     resident_bytes: u64,
 }
 
 impl Writer {
-    pub fn new(shared: Arc<Shared>, inventory: Inventory) -> Self {
-        Self { shared, resident_bytes: inventory.payload_bytes(), inventory }
+    pub fn new(shared: Arc<Shared>, held: Held) -> Self {
+        Self { shared, resident_bytes: held.inventory.payload_bytes(), held, unpacked: None }
     }
 
     pub fn run(mut self, jobs: &Receiver<Job>) -> Result<()> {
@@ -80,34 +117,38 @@ impl Writer {
                         if !is_large {
                             self.tidy(false)?;
                         }
-                        self.write(std::mem::take(&mut gathered))?;
+                        self.write(std::mem::take(&mut gathered), BUSY_PACK_FRACTION)?;
                     }
                 }
                 Ok(Job::Flush(done)) => {
-                    self.write(std::mem::take(&mut gathered))?;
+                    self.write(std::mem::take(&mut gathered), QUIET_PACK_FRACTION)?;
                     let _ = done.send(());
                 }
                 Err(RecvTimeoutError::Timeout) if !gathered.is_empty() => {
-                    self.write(std::mem::take(&mut gathered))?;
+                    self.write(std::mem::take(&mut gathered), BUSY_PACK_FRACTION)?;
                     self.tidy(false)?;
                 }
                 Err(RecvTimeoutError::Timeout) => {
+                    self.write(Vec::new(), QUIET_PACK_FRACTION)?;
                     self.tidy(true)?;
                     is_tidy = true;
                 }
-                Err(RecvTimeoutError::Disconnected) => return self.write(gathered),
+                Err(RecvTimeoutError::Disconnected) => return self.write(gathered, BUSY_PACK_FRACTION),
             }
         }
     }
 
-    fn write(&mut self, commits: Vec<Commit>) -> Result<()> {
-        if commits.is_empty() {
+    fn write(&mut self, commits: Vec<Commit>, pack_fraction: u64) -> Result<()> {
+        if commits.is_empty() && self.unpacked.is_none() {
             return Ok(());
         }
         let (mut writes, mut files, mut cached) = (Writes::new(), BTreeMap::new(), Vec::new());
         let journal_key = |tick: u64| key(records::JOURNAL, &tick.to_be_bytes());
         for commit in commits {
-            writes.extend(commit.header.map(|header| (vec![records::HEADER], Some(encode(&header)))));
+            if let Some(graph) = commit.graph {
+                writes.insert(vec![records::HEADER], Some(encode(&graph.header)));
+                self.unpacked = Some(graph);
+            }
             writes.extend(commit.stamps.map(|stamps| (vec![records::STAMPS], Some(encode(&stamps)))));
             writes.extend(
                 commit.published.map(|file| (vec![records::PUBLISHED], Some(encode(&(crate::BUILD, file))))),
@@ -120,43 +161,78 @@ impl Writer {
             cached.extend(commit.cached_facts);
         }
         let files: Vec<_> = files.into_iter().collect();
-        for chunk in files.chunks(FILES_PER_CHUNK) {
-            let records = chunk.iter().map(|(file, entry)| {
-                (
-                    key(records::FILE, &file.0.to_be_bytes()),
-                    entry.as_ref().map(|entry| records::encode_file(*file, entry)),
-                )
-            });
-            // sled holds many times a batch's size until it ends. A first graph can go in pieces,
-            // since it counts only once its header is there.
-            if self.inventory.has_graph() { writes.extend(records) } else { self.apply(records.collect())? }
+        self.held.note_changed(&files);
+        let packed_graph = self.unpacked.take_if(|_| self.held.needs_pack(pack_fraction));
+        self.unpacked.take_if(|_| !self.held.needs_pack(QUIET_PACK_FRACTION));
+        let is_packed = packed_graph.is_some();
+        if let Some(graph) = packed_graph {
+            writes.extend(
+                self.held
+                    .changed
+                    .keys()
+                    .map(|&file| (file_key(file), None))
+                    .filter(|(key, _)| self.held.inventory.has(key)),
+            );
+            self.write_pack(graph, writes)?;
+        } else {
+            for (file, entry) in &files {
+                writes.insert(file_key(*file), Some(records::encode_file(*file, entry.as_deref())?));
+            }
+            self.apply(writes)?;
         }
+        self.update_cache(&cached, &files)?;
+        // What the pack has taken over may be most of sled.
+        if is_packed { self.compact_if_bloated() } else { Ok(()) }
+    }
 
+    /// The pack counts only once `writes`, which name it, are in sled.
+    fn write_pack(&mut self, graph: Snapshot, mut writes: Writes) -> Result<()> {
+        let folder = self.with_disk(|disk| Ok(disk.path().to_owned()))?;
+        let (pack, mapping, rows) = Pack::write(&folder, &graph)?;
+        writes.insert(vec![records::PACK], Some(encode(&pack)));
         self.apply(writes)?;
+        self.with_disk(Disk::flush)?;
+        pack.remove_others(&folder)?;
+        (self.held.pack_bytes, self.held.changed_bytes) = (pack.length, 0);
+        self.held.changed = FxHashMap::default();
+        if let Some(wake) = &self.shared.wake {
+            let packed = pack.files(&mapping, rows)?;
+            let untaken = self.shared.new_pack.lock().replace(NewPack { graph, packed, mapping });
+            drop(untaken);
+            wake();
+        }
+        Ok(())
+    }
 
-        // Cached facts only save a parse, so they need not be part of the update's batch.
+    /// Cached facts only save a parse, so they need not be part of the update's batch. Those that
+    /// are no longer wanted lose their entry in the index, and go with the next compaction.
+    fn update_cache(
+        &mut self,
+        cached: &[(ContentKey, Facts)],
+        files: &[(FileId, Option<Arc<FileEntry>>)],
+    ) -> Result<()> {
         let mut is_kept = FxHashMap::default();
         for chunk in cached.chunks(FILES_PER_CHUNK) {
             let mut writes = Writes::new();
             for (content, facts) in chunk {
-                let facts = encode(facts);
-                let index = encode(&self.inventory.add_cached(*content, facts.len()));
-                writes.extend(cached_keys(content).into_iter().zip([Some(index), Some(facts)]));
+                let facts = records::encode_facts(facts);
+                let index = encode(&self.held.inventory.add_cached(*content, facts.len()));
+                writes.insert(key(records::CACHE_INDEX, &content.0), Some(index));
+                writes.insert(key(records::CACHED_FACTS, &content.0), Some(facts));
                 is_kept.insert(*content, true);
             }
             self.apply(writes)?;
         }
         // Without files this is a checkpoint of unfinished work, which must not be evicted.
         if !files.is_empty() {
+            let Held { inventory, pack_bytes, .. } = &mut self.held;
             let live = files.iter().filter_map(|(_, entry)| Some(entry.as_ref()?.source.content));
-            let mut unwanted: Vec<_> =
-                live.filter(|&content| self.inventory.remove_cached(content)).collect();
-            unwanted.extend(std::iter::from_fn(|| self.inventory.evict_cached()));
-            unwanted.sort_unstable_by_key(|content| content.0);
-            for chunk in unwanted.chunks(FILES_PER_CHUNK) {
-                // Removing a value loads it.
-                self.resident_bytes += TYPICAL_FACTS_BYTES * chunk.len() as u64;
-                self.apply(chunk.iter().flat_map(cached_keys).map(|key| (key, None)).collect())?;
+            let mut unwanted: Vec<_> = live.filter(|&content| inventory.remove_cached(content)).collect();
+            unwanted.extend(std::iter::from_fn(|| inventory.evict_cached(*pack_bytes)));
+            if !unwanted.is_empty() {
+                self.apply(
+                    unwanted.iter().map(|content| (key(records::CACHE_INDEX, &content.0), None)).collect(),
+                )?;
             }
             is_kept.extend(unwanted.into_iter().map(|content| (content, false)));
         }
@@ -173,7 +249,7 @@ impl Writer {
     }
 
     fn apply(&mut self, mut writes: Writes) -> Result<()> {
-        self.inventory.seal(&mut writes);
+        self.held.inventory.seal(&mut writes);
         self.resident_bytes += writes.values().flatten().map(|value| value.len() as u64).sum::<u64>();
         self.with_disk(|disk| disk.apply(writes))?;
         if self.resident_bytes > MAX_RESIDENT_BYTES { self.close(None) } else { Ok(()) }
@@ -181,14 +257,23 @@ impl Writer {
 
     /// Compacts a bloated store, and closes one that holds much in memory.
     fn tidy(&mut self, is_quiet: bool) -> Result<()> {
-        let allowed = MAX_BLOAT * self.inventory.payload_bytes() + SLACK_BYTES;
-        let copy = self.with_disk(|disk| (disk.size() > allowed).then(|| disk.compacted()).transpose())?;
-        let quiet_limit = RESIDENT_BYTES.max(self.inventory.payload_bytes() / RESIDENT_FRACTION);
-        if copy.is_some() || self.resident_bytes > quiet_limit * if is_quiet { 1 } else { BUSY_FACTOR } {
-            self.close(copy)?;
-            memory::release_freed();
+        self.compact_if_bloated()?;
+        let quiet_limit = RESIDENT_BYTES.max(self.held.inventory.payload_bytes() / RESIDENT_FRACTION);
+        if self.resident_bytes > quiet_limit * if is_quiet { 1 } else { BUSY_FACTOR } {
+            self.close(None)?;
         }
         Ok(())
+    }
+
+    fn compact_if_bloated(&mut self) -> Result<()> {
+        let inventory = &self.held.inventory;
+        if self.with_disk(|disk| Ok(disk.size()))? <= MAX_BLOAT * inventory.payload_bytes() + SLACK_BYTES {
+            return Ok(());
+        }
+        let cached = inventory.cached().map(|content| key(records::CACHED_FACTS, &content.0));
+        let keys = cached.chain([vec![records::SEAL]]);
+        let copy = self.with_disk(|disk| disk.compacted(&records::SEALED, keys))?;
+        self.close(Some(copy))
     }
 
     /// Closes the database. A compacted `copy` takes its place.
@@ -197,9 +282,12 @@ impl Writer {
         let disk = slot.as_mut().context("the store has failed")?;
         self.resident_bytes = 0;
         match copy {
-            Some(copy) => disk.replace_with(copy),
-            None => disk.close(),
+            Some(copy) => disk.replace_with(copy)?,
+            None => disk.close()?,
         }
+        drop(slot);
+        memory::release_freed();
+        Ok(())
     }
 
     fn with_disk<T>(&self, operation: impl FnOnce(&Disk) -> Result<T>) -> Result<T> {

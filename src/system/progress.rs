@@ -4,6 +4,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+/// Up to this many files are linked, merged and indexed without waking other threads.
+pub const INLINE_FILES: usize = 8;
+
 #[derive(Debug, thiserror::Error)]
 #[error("freshgraph is stopping; ask again")]
 pub struct Cancelled;

@@ -96,7 +96,9 @@ impl Adopter {
         let bytes = proven.or(today.as_ref()).or(committed.as_ref())?;
         let text = decode(bytes).into_owned();
         let source = match self.live.at_path(path) {
-            Some(entry) if entry.source.facts.source_hash == xxh3_64(text.as_bytes()) => entry.source.clone(),
+            Some(entry) if entry.source.facts.file().source_hash == xxh3_64(text.as_bytes()) => {
+                entry.source.clone()
+            }
             _ => read_source(path, bytes)?,
         };
         let is_parsed = languages::for_file(path, &source.class).is_some()

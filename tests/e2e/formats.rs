@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use freshgraph::model::record::Record;
+
 use crate::support::{Fixture, Sandbox, edges, items, node_ids, text};
 
 /// Each problem's kind, by path.
@@ -191,7 +193,7 @@ fn values_reach_neither_the_graph_nor_the_facts_nor_the_log() {
         vec![("export".to_owned(), export), ("status".into(), status), ("log".into(), daemon.log())];
     for (path, content) in Fixture::parse(PASSWORDS).files {
         let source = freshgraph::index::read_source(&path, content.as_bytes()).unwrap();
-        outputs.push((path, format!("{:?}", source.facts)));
+        outputs.push((path, String::from_utf8_lossy(source.facts.bytes()).into_owned()));
     }
     assert!(outputs.iter().any(|(path, facts)| path == "Dockerfile" && facts.contains("app.py")));
     assert!(edges(&sandbox.export()).contains("config:app.ini configures file:app.py"));

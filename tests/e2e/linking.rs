@@ -1,7 +1,5 @@
 //! Linking grows no faster than the code, however files pass names on to each other.
 
-use std::sync::Arc;
-
 use freshgraph::extract::{ParseCache, extract};
 use freshgraph::languages;
 use freshgraph::link::{Catalog, ContentKey, link};
@@ -52,12 +50,12 @@ impl Shape {
             let language = languages::for_file(path, &FileClass::of(path)).unwrap();
             let facts = extract(text.as_bytes(), Some(language.extract), &mut ParseCache::default());
             let content = ContentKey::new(text.as_bytes(), language.name);
-            catalog.replace(file, Some(languages::source(path.as_str().into(), content, Arc::new(facts))));
+            catalog.replace(file, Some(languages::source(path.as_str().into(), content, facts)));
         }
         let (mut lookups, mut calls) = (0, 0);
         for file in ids {
             let links = link(&catalog, file);
-            lookups += links.lookups.len();
+            lookups += links.findings.lookups().len();
             let found = links.edges.iter().filter(|edge| edge.edge_type == EdgeType::Calls);
             calls += found.filter(|edge| edge.target.file != file).count();
         }

@@ -70,20 +70,20 @@ fn departed<'u>(update: &'u Update) -> Vec<File<'u>> {
     let old_sources: BTreeSet<_> = old_files.clone().filter_map(source).collect();
     let has_left = |&(path, old): &File| {
         update.after(path).is_none_or(|new| {
-            new.fingerprint != old.fingerprint
-                && (old_sources.contains(&new.fingerprint) || is_another_file(new, &definitions(old)))
+            new.file().fingerprint != old.file().fingerprint
+                && (old_sources.contains(&new.file().fingerprint) || is_another_file(new, &definitions(old)))
         })
     };
     old_files.filter(has_left).collect()
 }
 
 fn definitions(facts: &Facts) -> BTreeSet<SymbolKey> {
-    facts.symbols.iter().map(|symbol| symbol.key).collect()
+    facts.symbols().iter().map(|symbol| symbol.key).collect()
 }
 
 /// `None` for an empty file, since all of those are alike.
 fn source((_, facts): File) -> Option<u64> {
-    (facts.filled_lines > 0).then_some(facts.fingerprint)
+    (facts.file().filled_lines > 0).then_some(facts.file().fingerprint)
 }
 
 /// Pairs the departed files with the changed ones, on the strongest evidence first.
@@ -93,7 +93,7 @@ fn pair<'u>(update: &'u Update, departed: Vec<File<'u>>) -> Vec<(File<'u>, File<
     }
     let changed = update.changes.iter().filter_map(|(path, facts)| Some((path, (*facts)?)));
     let is_other = |&(path, new): &File| {
-        update.before.facts_at(path).is_none_or(|old| old.fingerprint != new.fingerprint)
+        update.before.facts_at(path).is_none_or(|old| old.file().fingerprint != new.file().fingerprint)
     };
     let mut files = Pairing::new(departed, changed.filter(is_other).collect());
     pair_by_path_end(&mut files, source);
@@ -101,10 +101,13 @@ fn pair<'u>(update: &'u Update, departed: Vec<File<'u>>) -> Vec<(File<'u>, File<
 
     files.arrived.retain(|(path, _)| update.before.facts_at(path).is_none());
     // A move that was committed still shows in HEAD when the file has been edited since.
-    files.pair_across(|file| source(file).map(|_| file.1.blob_id), |(path, _)| (update.committed)(path));
+    files.pair_across(
+        |file| source(file).map(|_| file.1.file().blob_id),
+        |(path, _)| (update.committed)(path),
+    );
     // Moving a file often changes its imports, and nothing else.
     pair_by_path_end(&mut files, |(_, facts)| {
-        facts.symbols.iter().map(|symbol| symbol.fingerprint).reduce(u64::wrapping_add)
+        facts.symbols().iter().map(|symbol| symbol.fingerprint).reduce(u64::wrapping_add)
     });
     pair_by_folder(&mut files);
     files.pairs

@@ -72,7 +72,7 @@ pub fn find(update: &Update, files: &FileMoves) -> BTreeSet<NodeMove> {
 /// The definitions that each changed file has lost and gained.
 fn differences<'u>(update: &'u Update, files: &'u FileMoves) -> Pairing<Node<'u>> {
     let only_in = |path, facts: &'u Facts, other: Option<&'u Facts>, file| {
-        let symbols = facts.symbols.iter();
+        let symbols = facts.symbols().iter();
         let symbols =
             symbols.filter(move |symbol| other.is_none_or(|other| other.find_symbol(symbol.key).is_none()));
         symbols.map(move |symbol| Node { path, facts, symbol, file })
@@ -202,10 +202,10 @@ fn pasted_earlier(update: &Update, node: Node) -> Option<NodeAddress> {
     let mut copies = Vec::new();
     for path in update.before.definers(node.facts.text(node.symbol.name)) {
         let Some(facts) = update.after(&path).filter(|_| path != *node.path) else { continue };
-        for symbol in facts.symbols.iter().filter(|symbol| symbol.fingerprint == node.symbol.fingerprint) {
+        for symbol in facts.symbols().iter().filter(|symbol| symbol.fingerprint == node.symbol.fingerprint) {
             let address = NodeAddress::of(&path, facts, symbol);
             if update.knowledge.notes.on(&address).next().is_none()
-                && (update.committed)(&path) != Some(facts.blob_id)
+                && (update.committed)(&path) != Some(facts.file().blob_id)
             {
                 copies.push(address);
             }

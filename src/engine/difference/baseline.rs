@@ -174,7 +174,9 @@ fn set(map: &mut Arc<BTreeMap<String, TreeFile>>, path: &str, value: Option<Tree
 }
 
 fn is_blob(facts: &Facts, base: TreeFile) -> bool {
-    base.is_regular() && base.id.as_bytes().starts_with(&facts.blob_id) && facts.source_hash != 0
+    base.is_regular()
+        && base.id.as_bytes().starts_with(&facts.file().blob_id)
+        && facts.file().source_hash != 0
 }
 
 impl Judge<'_> {
@@ -193,7 +195,7 @@ impl Judge<'_> {
         if is_blob(facts, base) {
             return Ok(same);
         }
-        if facts.source_hash == 0 {
+        if facts.file().source_hash == 0 {
             // The graph knows nothing of a file that we do not read, nor learns of its changes.
             let is_same = self.work_tree.holds(path, base.id)?;
             return Ok((if is_same { State::Same } else { State::Modified }, Validity::Passing));
@@ -267,5 +269,5 @@ impl Judge<'_> {
 }
 
 fn has_text(facts: &Facts, bytes: &[u8]) -> bool {
-    xxh3_64(decode(bytes).as_bytes()) == facts.source_hash
+    xxh3_64(decode(bytes).as_bytes()) == facts.file().source_hash
 }

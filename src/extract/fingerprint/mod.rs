@@ -14,6 +14,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::facts::Version1Fingerprint;
 use super::{Facts, Symbol, SymbolId, Text};
 use crate::model::{NodeType, SymbolKey};
 use placement::Container;
@@ -30,7 +31,7 @@ pub struct Part {
 pub struct FileFingerprints {
     pub file: u64,
     /// Version 1 of each node's fingerprint, where it differs from today's, sorted by key.
-    pub version1: Box<[(SymbolKey, u64)]>,
+    pub version1: Vec<Version1Fingerprint>,
 }
 
 /// Whether definitions of this type are parts, unless their extractor says otherwise.
@@ -67,7 +68,7 @@ pub fn assign<'t>(
         let mut hashed_to = span.start;
         for &child in inner {
             let (part, hashes) = (&parts[child], &mut hashes[child]);
-            let symbol = &symbols[part.symbol.0 as usize];
+            let symbol = &symbols[part.symbol.index()];
             let gap = source.get(hashed_to..part.span.start).unwrap_or_default();
             old.add_text(gap);
             old.add_part(hashes.version1);
@@ -87,10 +88,12 @@ pub fn assign<'t>(
     let of_symbols =
         symbols.iter().zip(old).filter_map(|(symbol, old)| Some((symbol.key, old?, symbol.fingerprint)));
     let all = of_symbols.chain([(SymbolKey::FILE, file.version1, file.own)]);
-    let mut version1: Vec<_> =
-        all.filter(|(_, old, new)| old != new).map(|(key, old, _)| (key, old)).collect();
+    let mut version1: Vec<_> = all
+        .filter(|(_, old, new)| old != new)
+        .map(|(of, hash, _)| Version1Fingerprint { of, hash })
+        .collect();
     version1.sort_unstable();
-    FileFingerprints { file: file.own, version1: version1[..].into() }
+    FileFingerprints { file: file.own, version1 }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -122,7 +125,7 @@ fn combine(parts: &[Part], hashes: &[PartHashes], symbols: &mut [Symbol]) -> Vec
         symbol.fingerprint = symbol.source_hash;
     }
     for namesakes in by_symbol.chunk_by(|a, b| a.0 == b.0) {
-        let index = namesakes[0].0.0 as usize;
+        let index = namesakes[0].0.index();
         version1[index] = Some(sum(namesakes.iter().map(|(_, hashes)| hashes.version1)));
         symbols[index].fingerprint = match namesakes {
             [(_, only)] => only.own,
@@ -163,15 +166,15 @@ impl Facts {
     /// The fingerprint of a symbol or of the file. `None` if there is no such node.
     pub fn fingerprint_of(&self, key: SymbolKey) -> Option<u64> {
         if key == SymbolKey::FILE {
-            return Some(self.fingerprint);
+            return Some(self.file().fingerprint);
         }
         Some(self.symbol(self.find_symbol(key)?).fingerprint)
     }
 
     /// Version 1 of a node's fingerprint, if that is not the same as today's.
     pub fn version1_fingerprint(&self, key: SymbolKey) -> Option<u64> {
-        let index = self.version1_fingerprints.binary_search_by_key(&key, |&(key, _)| key).ok()?;
-        Some(self.version1_fingerprints[index].1)
+        let all = self.version1_fingerprints();
+        Some(all[all.binary_search_by_key(&key, |fingerprint| fingerprint.of).ok()?].hash)
     }
 
     /// Every hash that a note on this node's source may hold.

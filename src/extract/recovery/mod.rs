@@ -10,9 +10,10 @@ mod strings;
 
 use tree_sitter::{Language, Node, Tree};
 
+use super::facts::{FileFacts, Tables, Version1Fingerprint};
 use super::parse::{check_depth, edit_at, parse_afresh};
 use super::{Builder, Facts, ParseCache};
-use crate::model::{NodeType, Problem, ProblemKind, SymbolKey};
+use crate::model::{NodeType, Problem, ProblemKind};
 pub use edits::Edit;
 
 /// How often one file may be parsed again, and how much text that may come to.
@@ -164,21 +165,22 @@ fn outer_definitions(facts: &Facts) -> usize {
 
 /// Chooses between the facts of a file as it is written and as it was repaired. A grammar may also
 /// reject valid code, and then a repair would only lose what it skips.
-pub(super) fn better_of(written: Facts, mut repaired: Facts) -> Facts {
+pub(super) fn better_of(written: Facts, repaired: Facts) -> Facts {
     let finds_more = repaired.major_symbols().any(|symbol| written.find_symbol(symbol.key).is_none());
     let loses_nothing = repaired.references().count() >= written.references().count()
-        && repaired.symbols.len() >= written.symbols.len();
+        && repaired.symbols().len() >= written.symbols().len();
     if !(finds_more || loses_nothing) || outer_definitions(&repaired) < outer_definitions(&written) {
         return written;
     }
     // Annotations may be bound to the fingerprints of what was found without a repair.
-    let is_new = |(key, _): &&(SymbolKey, u64)| written.fingerprint_of(*key).is_none();
-    let mut version1 = written.version1_fingerprints.to_vec();
-    version1.extend(repaired.version1_fingerprints.iter().filter(is_new));
+    let is_new = |fingerprint: &&Version1Fingerprint| written.fingerprint_of(fingerprint.of).is_none();
+    let mut version1 = written.version1_fingerprints().to_vec();
+    version1.extend(repaired.version1_fingerprints().iter().filter(is_new));
     version1.sort_unstable();
-    (repaired.fingerprint, repaired.version1_fingerprints) = (written.fingerprint, version1.into());
-    for symbol in &mut repaired.symbols {
+    let mut symbols = repaired.symbols().to_vec();
+    for symbol in &mut symbols {
         symbol.fingerprint = written.fingerprint_of(symbol.key).unwrap_or(symbol.fingerprint);
     }
-    repaired
+    let whole = &[FileFacts { fingerprint: written.file().fingerprint, ..*repaired.file() }];
+    Tables { whole, symbols: &symbols, version1_fingerprints: &version1, ..(&repaired).into() }.into()
 }

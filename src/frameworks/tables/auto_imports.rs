@@ -72,7 +72,7 @@ fn provides(source: &Source, provide: &mut dyn FnMut(&str)) {
     if let Some((_, inner)) = as_component(&source.path) {
         provide(&[NUXT_NAME, &component_name(inner)].concat());
     } else if as_script(&source.path).is_some() {
-        for symbol in source.facts.symbols.iter().filter(|symbol| symbol.exported) {
+        for symbol in source.facts.symbols().iter().filter(|symbol| symbol.exported) {
             provide(&[NUXT_NAME, &script_name(&source.path, source.facts.text(symbol.name))].concat());
         }
     }

@@ -15,7 +15,7 @@ pub struct FormatRules;
 
 impl Rules for FormatRules {
     fn exports(&self, source: &Source, export: &mut dyn FnMut(Key)) {
-        for binding in source.facts.bindings.iter().filter(|binding| binding.scope.is_none()) {
+        for binding in source.facts.bindings().iter().filter(|binding| binding.scope.is_none()) {
             let name = source.facts.text(binding.name);
             for folder in reach(&source.path, name) {
                 export(key(folder, name));

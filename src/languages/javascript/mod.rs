@@ -93,5 +93,5 @@ fn is_tsconfig(file: &str) -> bool {
 /// Whether the file exports anything, also what has no definition of its own.
 pub fn exports_values(facts: &crate::extract::Facts) -> bool {
     let start = names::in_record(names::EXPORTS, "");
-    facts.bindings.iter().any(|binding| facts.text(binding.name).starts_with(&start))
+    facts.bindings().iter().any(|binding| facts.text(binding.name).starts_with(&start))
 }

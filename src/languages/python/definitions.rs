@@ -186,7 +186,7 @@ impl<'s, 't> Walker<'_, 's, 't> {
 
     /// Any class may satisfy a protocol without naming it, so a use of its member may mean a namesake.
     fn open_members(&mut self, protocol: SymbolId) {
-        for id in self.out.symbol_ids().skip(protocol.0 as usize) {
+        for id in self.out.symbol_ids().skip(protocol.index()) {
             let symbol = self.out.symbol(id);
             let name = self.out.text(symbol.name).to_owned();
             if let Some(member) =

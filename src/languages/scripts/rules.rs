@@ -25,7 +25,7 @@ impl Rules for ScriptRules {
         if is_batch(&source.path) {
             return;
         }
-        for binding in &facts.bindings {
+        for binding in facts.bindings() {
             match facts.text(binding.name) {
                 name if name == Slot::Wildcards => {
                     for sourced in facts.alternatives(binding.value) {

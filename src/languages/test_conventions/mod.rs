@@ -36,7 +36,7 @@ pub fn is_program(source: &Source) -> bool {
 
 /// Whether the file spells one of these as a module or a part of one, a name or a member.
 fn names_any(facts: &Facts, names: &[&str]) -> bool {
-    facts.exprs.iter().any(|expr| match *expr {
+    facts.exprs().any(|expr| match expr {
         Expr::Module(name) => {
             let module = facts.text(name);
             names.contains(&module) || module.split(['.', '\\']).any(|part| names.contains(&part))

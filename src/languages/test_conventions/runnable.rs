@@ -40,7 +40,7 @@ const TEST_MARKS: [&str; 11] = [
 
 /// Whether a test runner would take the file, or run tests that lie in it.
 pub fn is_runnable(source: &Source) -> bool {
-    let (file, facts) = (&*source.path, &*source.facts);
+    let (file, facts) = (&*source.path, &source.facts);
     if !is_program(source) {
         return false;
     }
@@ -83,12 +83,12 @@ fn is_marked(facts: &Facts, symbol: &Symbol) -> bool {
 }
 
 fn has_marked_test(facts: &Facts) -> bool {
-    facts.symbols.iter().any(|symbol| is_marked(facts, symbol))
+    facts.symbols().iter().any(|symbol| is_marked(facts, symbol))
 }
 
 /// A class may inherit its tests, or have them by its base's naming rule.
 fn has_test_class(facts: &Facts) -> bool {
-    facts.symbols.iter().filter(|symbol| symbol.node_type == NodeType::Class).any(|class| {
+    facts.symbols().iter().filter(|symbol| symbol.node_type == NodeType::Class).any(|class| {
         let bases = facts.text(class.signature);
         ["Test", "Spec", "Suite"].iter().any(|word| bases.contains(word))
     })
@@ -96,7 +96,7 @@ fn has_test_class(facts: &Facts) -> bool {
 
 /// pytest takes `test_*.py` and `*_test.py`, and unittest and Django take `test*.py`.
 fn is_python_test(source: &Source) -> bool {
-    let (name, facts) = (path::file_name(&source.path), &*source.facts);
+    let (name, facts) = (path::file_name(&source.path), &source.facts);
     if is_test(&source.path) || !(name.starts_with("test") && name.ends_with(".py")) {
         return is_test(&source.path);
     }
@@ -116,7 +116,7 @@ fn is_python_test(source: &Source) -> bool {
 
 /// The defaults of Jest, Vitest, Mocha, Playwright, Cypress, Nest and `node --test` together.
 fn is_script_test(source: &Source) -> bool {
-    let (file, facts) = (&*source.path, &*source.facts);
+    let (file, facts) = (&*source.path, &source.facts);
     let stem = path::stem_and_extension(file).0;
     if [".test", ".spec", ".cy", ".e2e-spec"].iter().any(|ending| stem.ends_with(ending)) {
         return true;
@@ -128,16 +128,16 @@ fn is_script_test(source: &Source) -> bool {
     if !(is_named || is_in_folder) || stem.ends_with(".d") || is_in_support_folder(file) {
         return false;
     }
-    let declares_tests = facts.exprs.iter().any(|expr| {
-        matches!(*expr, Expr::Name(name) | Expr::Module(name) if SCRIPT_TEST_NAMES.contains(&facts.text(name)))
+    let declares_tests = facts.exprs().any(|expr| {
+        matches!(expr, Expr::Name(name) | Expr::Module(name) if SCRIPT_TEST_NAMES.contains(&facts.text(name)))
     });
     // Runners also take a plain script, but one that exports something is a helper.
-    declares_tests || !(facts.symbols.iter().any(|symbol| symbol.exported) || exports_values(facts))
+    declares_tests || !(facts.symbols().iter().any(|symbol| symbol.exported) || exports_values(facts))
 }
 
 /// C has no runner's rule, so a file in a test folder counts unless it only offers functions.
 fn is_c_test(source: &Source) -> bool {
-    let facts = &*source.facts;
+    let facts = &source.facts;
     let is_test_function = |symbol: &Symbol| {
         let name = facts.text(symbol.name).to_ascii_lowercase();
         name == "main" || name.contains("test")

@@ -138,10 +138,12 @@ fn gradle_tasks<'t>(files: &dyn ProjectFiles, tests: &[&'t Source]) -> Vec<Strin
 
 /// The full names of the file's outermost classes, or else the name that its path suggests.
 fn classes(test: &Source) -> Vec<String> {
-    let facts = &*test.facts;
+    let facts = &test.facts;
     let package = literal(test, Slot::Package).unwrap_or_default().trim_matches('.');
-    let outermost =
-        facts.symbols.iter().filter(|symbol| symbol.node_type == NodeType::Class && symbol.parent.is_none());
+    let outermost = facts
+        .symbols()
+        .iter()
+        .filter(|symbol| symbol.node_type == NodeType::Class && symbol.parent.is_none());
     let mut names: Vec<_> = outermost.map(|class| facts.text(class.name)).collect();
     if names.is_empty() {
         names.push(path::stem_and_extension(&test.path).0);

@@ -51,7 +51,7 @@ pub fn package_of(source: &Source, exists: impl Fn(&str) -> bool) -> Option<&str
 
 /// Whether the file is made to be run as a program.
 pub fn is_command(source: &Source) -> bool {
-    source.facts.role == Some(Role::EntryPoint) || path::file_name(&source.path) == "__main__.py"
+    source.facts.role() == Some(Role::EntryPoint) || path::file_name(&source.path) == "__main__.py"
 }
 
 /// Whether the file is a page that a browser may be sent.

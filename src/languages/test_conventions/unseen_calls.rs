@@ -96,7 +96,7 @@ pub enum TestRole {
 
 impl TestRole {
     pub fn is_played_by(self, source: &Source) -> bool {
-        let (facts, is_python) = (&*source.facts, source.class.language == "python");
+        let (facts, is_python) = (&source.facts, source.class.language == "python");
         match self {
             _ if !is_program(source) => false,
             Self::Test => is_runnable(source),
@@ -106,7 +106,7 @@ impl TestRole {
                 names_any(facts, &PYTHON_STARTERS) || facts.binding(None, "pytest_plugins").is_some()
             }
             Self::Starter => {
-                let mut decorators = facts.symbols.iter().flat_map(|symbol| facts.decorators(symbol));
+                let mut decorators = facts.symbols().iter().flat_map(|symbol| facts.decorators(symbol));
                 names_any(facts, &STARTERS) || decorators.any(|name| STARTERS.contains(&name))
             }
             Self::Browser => names_any(facts, &BROWSER_DRIVERS),

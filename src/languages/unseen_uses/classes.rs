@@ -11,7 +11,7 @@ const STAND_IN_WORDS: &str = "Mock Fake Stub Dummy Null Proxy Wrapper Adapter Sh
 
 /// How many bases and interfaces the class names.
 pub fn base_count(source: &Source, class: &Symbol) -> usize {
-    let (facts, scope) = (&*source.facts, source.facts.find_symbol(class.key));
+    let (facts, scope) = (&source.facts, source.facts.find_symbol(class.key));
     let lists = [Slot::Bases, Slot::Interfaces].into_iter().filter_map(|slot| facts.binding(scope, slot));
     lists.map(|list| facts.alternatives(list).count()).sum()
 }

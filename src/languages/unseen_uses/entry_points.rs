@@ -52,7 +52,7 @@ pub fn is_left_alone(source: &Source, text: &str) -> bool {
     let mut folders =
         path::parent(file).split('/').take_while(|folder| !is_among(folder, "java kotlin scala"));
     !is_program(source)
-        || source.facts.problem.is_some()
+        || source.facts.has_problem()
         || only_declares
         || is_set_up
         || FileClass::is_migration(file)
@@ -116,7 +116,7 @@ pub fn is_found_unnamed(
     class: Option<(&Source, &Symbol)>,
     lines: &[&str],
 ) -> bool {
-    let (facts, language) = (&*source.facts, family(&source.class));
+    let (facts, language) = (&source.facts, family(&source.class));
     let (name, heading) = (facts.text(symbol.name), heading(lines, symbol));
     let mut lead_in = lines_between(lines, symbol.lines[0].saturating_sub(1), symbol.name_line).iter();
     if active_decorators(source, symbol).next().is_some()

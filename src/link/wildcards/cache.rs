@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Index;
 use crate::link::{Catalog, Key};
-use crate::model::FileId;
+use crate::model::{FileId, Postings};
 
 /// A thread that needs an index waits for the one that builds it. Building waits for nothing.
 type Slot = Arc<OnceLock<Arc<Index>>>;
@@ -33,13 +33,13 @@ impl IndexCache {
     }
 
     /// Indexes are not stored, so a start builds those of `file` that linked files depend on.
-    pub fn restore(&self, catalog: &Catalog, file: FileId) {
+    pub fn restore(&self, catalog: &Catalog, file: FileId, dependents: &Postings) {
         let source = catalog.source(file);
-        if !catalog.has_dependents(source.key.index()) {
+        if !has_dependents(dependents, source.key.index()) {
             return;
         }
         for list in source.names_in(None) {
-            if catalog.has_dependents(source.binding_key(None, list).index()) {
+            if has_dependents(dependents, source.binding_key(None, list).index()) {
                 self.get(catalog, file, list);
             }
         }
@@ -47,7 +47,7 @@ impl IndexCache {
 
     /// Builds anew the indexes that read one of the `changed` lookups, which are sorted.
     /// Returns the lookups into those indexes whose answers now differ.
-    pub fn refresh(&self, catalog: &Catalog, changed: &[u32]) -> Vec<Key> {
+    pub fn refresh(&self, catalog: &Catalog, changed: &[u32], dependents: &Postings) -> Vec<Key> {
         if changed.is_empty() {
             return Vec::new();
         }
@@ -59,7 +59,7 @@ impl IndexCache {
         });
         let mut differing = Vec::new();
         for (key, old) in stale {
-            if catalog.has_file(old.file) && catalog.has_dependents(key.index()) {
+            if catalog.has_file(old.file) && has_dependents(dependents, key.index()) {
                 differing.extend(old.differences(&self.get(catalog, old.file, &old.list), key));
             } else {
                 differing.push(key.index());
@@ -67,4 +67,8 @@ impl IndexCache {
         }
         differing
     }
+}
+
+fn has_dependents(dependents: &Postings, key: Key) -> bool {
+    dependents.files(key.short()).next().is_some()
 }

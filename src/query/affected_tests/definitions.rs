@@ -151,7 +151,7 @@ impl<'g> Search<'g> {
     /// The function in whose text a definition stands, as `self.size = 0` does in a method.
     pub fn function_around(&self, node: NodeRef) -> Option<NodeRef> {
         let (source, id) = self.graph.locate(node)?;
-        let (earlier, symbol) = (&source.facts.symbols[..id?.0 as usize], source.facts.symbol(id?));
+        let (earlier, symbol) = (&source.facts.symbols()[..id?.index()], source.facts.symbol(id?));
         symbol.parent?;
         let holds_it = |other: &&Symbol| {
             other.node_type == NodeType::Function

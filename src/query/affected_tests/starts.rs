@@ -58,7 +58,7 @@ impl<'g> Search<'g> {
             self.start_at(node, Tie::CHANGED);
             containers.extend((change == Change::Changed).then_some(node));
             // A syntax error anywhere in a file breaks every import of it.
-            if graph.entry(node.file).source.facts.problem.is_some() {
+            if graph.entry(node.file).source.facts.has_problem() {
                 self.add_file(self.change, node.file, Tie::CHANGED);
             }
         }

@@ -23,7 +23,7 @@ const MAX_DEFINITIONS_PER_LINE: usize = 50;
 pub fn wanted_nodes(graph: &Snapshot, file: FileId) -> Vec<NodeRef> {
     let facts = &graph.entry(file).source.facts;
     // That is also so of a secrets file, which is not read.
-    if facts.filled_lines == 0 {
+    if facts.file().filled_lines == 0 {
         return Vec::new();
     }
     let mut per_line = FxHashMap::<u32, usize>::default();

@@ -100,7 +100,7 @@ impl<'c> Changes<'c> {
             if !has_implicit_interfaces(source) {
                 continue;
             }
-            changes.is_half_written |= change != Change::Removed && source.facts.problem.is_some();
+            changes.is_half_written |= change != Change::Removed && source.facts.has_problem();
             let is_method = symbol.is_some_and(|symbol| symbol.node_type == NodeType::Function);
             let Some(owner) =
                 side.container(node).filter(|&owner| is_method && before.locate(owner).is_some())

@@ -79,7 +79,7 @@ pub fn answer(service: &Service, graph: &Snapshot, params: &ExploreParams) -> Re
     let nodes = ranked.items.clone();
     let mut hits = ranked.map(|node| {
         let (source, symbol) = graph.definition(node);
-        let line_range = symbol.map_or([1, source.facts.lines.max(1)], |symbol| symbol.lines);
+        let line_range = symbol.map_or([1, source.facts.file().lines.max(1)], |symbol| symbol.lines);
         Hit { described: Described::briefly(graph, node), line_range, source: Vec::new() }
     });
 

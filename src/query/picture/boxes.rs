@@ -126,7 +126,8 @@ impl Level<'_> {
         MapBox {
             kind: described.node_type,
             role: self.role(&[node.file]),
-            size: described.line_range.map_or(source.facts.lines, |[first, last]| last - first + 1) as usize,
+            size: described.line_range.map_or(source.facts.file().lines, |[first, last]| last - first + 1)
+                as usize,
             summary: Some(described.summary),
             summary_state: Some(described.summary_state),
             opens: has_members.then(|| self.place(described.id)),
@@ -156,7 +157,7 @@ impl Level<'_> {
     pub fn stamp(&self, groups: &[usize]) -> String {
         let of_node = |node: NodeRef| match self.graph.locate(node) {
             Some((source, Some(symbol))) => source.facts.symbol(symbol).source_hash,
-            Some((source, None)) => FxBuildHasher.hash_one((&source.path, source.facts.source_hash)),
+            Some((source, None)) => FxBuildHasher.hash_one((&source.path, source.facts.file().source_hash)),
             None => 0,
         };
         let groups = groups.iter().filter_map(|&group| self.groups.get_index(group));

@@ -180,7 +180,7 @@ impl<'g> Level<'g> {
         let facts = &source.facts;
         let around: Vec<Scope> =
             std::iter::successors(Some(scope), |scope| scope.map(|id| facts.symbol(id).parent)).collect();
-        for symbol in &facts.symbols {
+        for symbol in facts.symbols() {
             let group = if around.iter().any(|&scope| facts.scope_key(scope) == symbol.key) {
                 None
             } else if around.contains(&symbol.parent) && !symbol.is_variable() {

@@ -16,7 +16,7 @@ impl Members {
     pub fn of(&mut self, graph: &Snapshot, class: NodeRef) -> Vec<NodeRef> {
         if self.files.insert(class.file) {
             let facts = &graph.entry(class.file).source.facts;
-            for symbol in facts.symbols.iter().filter(|symbol| symbol.parent.is_some()) {
+            for symbol in facts.symbols().iter().filter(|symbol| symbol.parent.is_some()) {
                 let parent = NodeRef { symbol: facts.scope_key(symbol.parent), ..class };
                 self.children.entry(parent).or_default().push(NodeRef { symbol: symbol.key, ..class });
             }

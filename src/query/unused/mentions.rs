@@ -248,14 +248,14 @@ fn unexplained<'g>(
     let (entry, lines): (_, FxHashSet<_>) =
         (graph.entry(file), places.iter().map(|&(_, line)| line).collect());
     let (facts, names): (_, FxHashSet<_>) =
-        (&*entry.source.facts, places.iter().map(|&(name, _)| name).collect());
+        (&entry.source.facts, places.iter().map(|&(name, _)| name).collect());
     for edge in entry.edges.iter().filter(|edge| !edge.target.is_file()) {
         for &line in edge.lines.iter().filter(|line| lines.contains(line)) {
             places.remove(&(graph.name(edge.target), line));
         }
     }
     if is_program(&entry.source) {
-        for symbol in facts.symbols.iter().filter(|symbol| names.contains(facts.text(symbol.name))) {
+        for symbol in facts.symbols().iter().filter(|symbol| names.contains(facts.text(symbol.name))) {
             for line in symbol.lines[0]..=symbol.lines[1] {
                 places.remove(&(facts.text(symbol.name), line));
             }

@@ -116,13 +116,13 @@ fn candidates(finder: &Finder, usage: &Usage, libraries: &Libraries, file: FileI
     };
     let (mut suspects, mut members) = (Vec::new(), Members::default());
     if is_module(source) && !is_entry_file(source) && !is_package_file(source) {
-        let has_content = source.facts.symbols.iter().any(|symbol| symbol.exported)
+        let has_content = source.facts.symbols().iter().any(|symbol| symbol.exported)
             && source.facts.major_symbols().next().is_some();
         let users = usage.of_file(file);
         suspects
             .extend((users < Users::Product && has_content && !is_script(source)).then_some((None, users)));
     }
-    for symbol in source.facts.symbols.iter().filter(|symbol| symbol.node_type != NodeType::Field) {
+    for symbol in source.facts.symbols().iter().filter(|symbol| symbol.node_type != NodeType::Field) {
         if !usage.has_sure_use_in_product(node_of(symbol)) && !is_needed_by_graph(symbol) {
             let users = usage.of_definition(node_of(symbol), &mut members);
             suspects.extend((users < Users::Product).then_some((Some(symbol), users)));

@@ -97,7 +97,7 @@ pub fn batches(graph: &Snapshot, is_wanted: impl Fn(&str) -> bool) -> Batches<'_
         File {
             path: &source.path,
             language: &source.class.language,
-            size_lines: source.facts.lines,
+            size_lines: source.facts.file().lines,
             file_category: source.class.category,
         }
     };

@@ -43,13 +43,13 @@ pub fn describe_file(source: &Source) -> String {
         facts.major_symbols().filter(|symbol| symbol.parent.is_none() && symbol.exported == has_exports);
     let mut names = listed.map(|symbol| facts.text(symbol.name));
     let first = names.by_ref().take(NAMES_IN_SUMMARY).collect::<Vec<_>>().join(", ");
-    match (first.is_empty(), names.count(), facts.filled_lines) {
+    match (first.is_empty(), names.count(), facts.file().filled_lines) {
         (false, 0, _) => format!("{kind} that defines {first}."),
         (false, more, _) => format!("{kind} that defines {first} and {more} more."),
-        (true, ..) if facts.role == Some(Role::Barrel) => {
+        (true, ..) if facts.role() == Some(Role::Barrel) => {
             format!("{kind} that passes on what other files define.")
         }
-        (true, _, 0) if facts.problem.is_some() => format!("{kind} that was not read."),
+        (true, _, 0) if facts.has_problem() => format!("{kind} that was not read."),
         (true, _, 0) => format!("{kind} that is empty."),
         (true, _, 1) => format!("{kind} with 1 non-empty line."),
         (true, _, lines) => format!("{kind} with {lines} non-empty lines."),
@@ -58,7 +58,7 @@ pub fn describe_file(source: &Source) -> String {
 
 /// Any other file that was not read has a problem that says why.
 fn holds_key(source: &Source) -> bool {
-    source.facts.source_hash == 0 && source.facts.problem.is_none()
+    source.facts.file().source_hash == 0 && !source.facts.has_problem()
 }
 
 fn file_kind(source: &Source) -> String {
@@ -120,14 +120,14 @@ pub fn file_tags(source: &Source) -> Vec<Word> {
         Category::Markup => "markup",
     };
     let name = path::file_name(file);
-    let defines = |node_type| facts.symbols.iter().any(|symbol| symbol.node_type == node_type);
+    let defines = |node_type| facts.symbols().iter().any(|symbol| symbol.node_type == node_type);
     let is_front_page = !file.contains('/') && is_readme(file);
     let is_container = class.language == "dockerfile" || FileClass::is_compose(file);
     let roles = [
         ("secrets", is_secrets_file(file) || holds_key(source)),
         ("test", test_names::is_test_code(file)),
         ("entry-point", is_entry_point(source) || is_front_page),
-        ("barrel", facts.role == Some(Role::Barrel)),
+        ("barrel", facts.role() == Some(Role::Barrel)),
         ("type-definition", name.ends_with(".d.ts") || name.ends_with(".pyi")),
         ("migration", class.category != Category::Docs && FileClass::is_migration(file)),
         ("translation", is_translation(source)),
@@ -217,7 +217,7 @@ pub fn purpose(name: &str) -> Option<(&'static str, &'static str)> {
 }
 
 pub fn is_entry_point(source: &Source) -> bool {
-    source.facts.role == Some(Role::EntryPoint) || ENTRY_POINTS.contains(&path::file_name(&source.path))
+    source.facts.role() == Some(Role::EntryPoint) || ENTRY_POINTS.contains(&path::file_name(&source.path))
 }
 
 pub fn is_readme(file: &str) -> bool {

@@ -137,13 +137,13 @@ fn role(source: &Source, is_program: bool) -> Option<Group<'static>> {
         Category::Config
             if source
                 .facts
-                .symbols
+                .symbols()
                 .iter()
                 .any(|symbol| source.facts.text(symbol.label).starts_with("Kubernetes")) =>
         {
             Group::Infrastructure
         }
-        Category::Config if !source.facts.symbols.is_empty() => Group::Schemas,
+        Category::Config if !source.facts.symbols().is_empty() => Group::Schemas,
         Category::Data if source.class.language != "csv" => Group::Schemas,
         _ => return None,
     })
@@ -249,7 +249,7 @@ fn description(
                 || is_manifest(source))
     };
     let mut introductions =
-        members.iter().filter(introduces).map(|source| source.facts.text(source.facts.summary));
+        members.iter().filter(introduces).map(|source| source.facts.text(source.facts.file().summary));
     let opening = introductions.find(|summary| summary.ends_with('.')).unwrap_or(purpose);
     let mut languages = IndexMap::<&str, (usize, &Source), FxBuildHasher>::default();
     for source in members.iter().filter(|source| is_program(source)) {

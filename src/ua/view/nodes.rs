@@ -13,7 +13,7 @@ pub fn node(graph: &Snapshot, node: NodeRef, is_tested: bool) -> ua::Node {
     let facts = &source.facts;
     let symbol = scope.map(|id| facts.symbol(id));
     let name = symbol.map_or(path::file_name(&source.path), |symbol| facts.text(symbol.name));
-    let summary = match facts.text(symbol.map_or(facts.summary, |symbol| symbol.summary)) {
+    let summary = match facts.text(symbol.map_or(facts.file().summary, |symbol| symbol.summary)) {
         "" => symbol.map_or_else(|| describe_file(source), |symbol| describe_symbol(source, symbol)),
         written => written.to_owned(),
     };
@@ -32,7 +32,7 @@ pub fn node(graph: &Snapshot, node: NodeRef, is_tested: bool) -> ua::Node {
         summary,
         summary_state: SummaryState::Derived,
         tags,
-        complexity: match symbol.map_or(facts.filled_lines, |symbol| symbol.filled_lines) {
+        complexity: match symbol.map_or(facts.file().filled_lines, |symbol| symbol.filled_lines) {
             0..50 => Complexity::Simple,
             50..=200 => Complexity::Moderate,
             _ => Complexity::Complex,

@@ -85,7 +85,7 @@ pub fn project(graph: &Snapshot) -> ua::Project {
     let name = stated(Slot::PackageName).unwrap_or(&context.folder_name);
     let readmes = at_root.iter().filter(|source| is_readme(&source.path));
     let introduction =
-        readmes.map(|readme| readme.facts.text(readme.facts.summary)).find(|text| !text.is_empty());
+        readmes.map(|readme| readme.facts.text(readme.facts.file().summary)).find(|text| !text.is_empty());
     let description = stated(Slot::Description)
         .or(introduction)
         .map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
@@ -110,7 +110,7 @@ fn languages<'g>(sources: impl Iterator<Item = &'g Source>) -> Vec<&'g str> {
     for Source { class, facts, .. } in sources.filter(|source| source.class.has_known_language()) {
         let (is_program, lines) = sizes.entry(&class.language).or_default();
         *is_program |= class.is_program();
-        *lines += u64::from(facts.filled_lines);
+        *lines += u64::from(facts.file().filled_lines);
     }
     sizes.retain(|language, _| {
         !matches!(*language, "txt" | "text" | "config" | "mod" | "sum" | "sln" | "csproj" | "gemfile")
@@ -121,7 +121,7 @@ fn languages<'g>(sources: impl Iterator<Item = &'g Source>) -> Vec<&'g str> {
 }
 
 fn literals(manifest: &Source, name: Slot) -> impl Iterator<Item = &str> {
-    let facts = &*manifest.facts;
+    let facts = &manifest.facts;
     let values = facts.binding(None, name).into_iter().flat_map(|list| facts.alternatives(list));
     values.filter_map(|value| match facts.expr(value) {
         Expr::Literal(text) => Some(facts.text(text)).filter(|text| !text.is_empty()),
@@ -138,7 +138,7 @@ fn frameworks(source: &Source) -> Vec<&'static str> {
         "yaml" if FileClass::is_compose(&source.path) => Some("Docker Compose"),
         "yaml" if source.path.starts_with(".github/workflows/") => Some("GitHub Actions"),
         "yaml" if FileClass::is_gitlab_ci(&source.path) => Some("GitLab CI"),
-        "yaml" if facts.symbols.iter().any(|symbol| facts.text(symbol.label) == "Kubernetes workload") => {
+        "yaml" if facts.symbols().iter().any(|symbol| facts.text(symbol.label) == "Kubernetes workload") => {
             Some("Kubernetes")
         }
         _ => None,

@@ -107,8 +107,8 @@ fn outlines(graph: &Snapshot, own: &[FileId], layers: Vec<ua::Layer>) -> Vec<Lay
         outline.imports.sort_unstable_by_key(|&(to, number)| (Reverse(number), to));
         outline.files.sort_by_cached_key(|&file| {
             let source = &graph.entry(file).source;
-            let is_thin = source.facts.role == Some(Role::Barrel) || source.facts.symbols.is_empty();
-            (is_thin, Reverse(importers.get(&file).copied()), Reverse(source.facts.filled_lines))
+            let is_thin = source.facts.role() == Some(Role::Barrel) || source.facts.symbols().is_empty();
+            (is_thin, Reverse(importers.get(&file).copied()), Reverse(source.facts.file().filled_lines))
         });
     }
     outlines

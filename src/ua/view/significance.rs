@@ -6,7 +6,7 @@ use crate::model::{FileId, NodeRef, NodeType};
 /// The definitions below Understand-Anything's thresholds that have no annotation and hold no
 /// definition that is kept.
 pub fn minor_symbols(graph: &Snapshot, file: FileId) -> Vec<NodeRef> {
-    let symbols = &graph.entry(file).source.facts.symbols;
+    let symbols = &graph.entry(file).source.facts.symbols();
     let mut methods = vec![0u32; symbols.len()];
     let mut is_kept = vec![false; symbols.len()];
     for (index, symbol) in symbols.iter().enumerate().rev().filter(|(_, symbol)| !symbol.is_variable()) {
@@ -19,8 +19,8 @@ pub fn minor_symbols(graph: &Snapshot, file: FileId) -> Vec<NodeRef> {
                 _ => true,
             };
         if let Some(parent) = symbol.parent {
-            methods[parent.0 as usize] += u32::from(symbol.node_type == NodeType::Function);
-            is_kept[parent.0 as usize] |= is_kept[index];
+            methods[parent.index()] += u32::from(symbol.node_type == NodeType::Function);
+            is_kept[parent.index()] |= is_kept[index];
         }
     }
     symbols

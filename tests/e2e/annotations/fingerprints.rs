@@ -17,7 +17,7 @@ fn lines_of(file: &str, facts: &Facts) -> BTreeSet<String> {
         (symbol.key, format!("{}:{}", symbol.node_type.name(), facts.text(symbol.qualified_name)))
     };
     let mut lines = BTreeSet::new();
-    for (key, name) in facts.symbols.iter().map(name).chain([(SymbolKey::FILE, "file".to_owned())]) {
+    for (key, name) in facts.symbols().iter().map(name).chain([(SymbolKey::FILE, "file".to_owned())]) {
         let mut line = format!("{file}\t{name}\t");
         for hash in facts.fingerprints(key) {
             write!(line, "{hash:016x}").unwrap();
@@ -35,7 +35,7 @@ fn no_fingerprint_of_a_pinned_node_changes() {
     for (path, text) in fixtures.flat_map(|text| Fixture::parse(&text).files) {
         if let Some(language) = languages::for_file(&path, &FileClass::of(&path)) {
             let facts = extract(text.as_bytes(), Some(language.extract), &mut ParseCache::default());
-            let file = format!("{path} {:08x}", facts.source_hash >> 32);
+            let file = format!("{path} {:08x}", facts.file().source_hash >> 32);
             found.insert(file.clone(), lines_of(&file, &facts));
         }
     }

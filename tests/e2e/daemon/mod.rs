@@ -13,6 +13,7 @@ mod git_variants;
 mod head;
 mod lifecycle;
 mod long_work;
+mod packs;
 mod privacy;
 mod protocol;
 mod publishing;

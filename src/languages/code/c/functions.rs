@@ -118,7 +118,7 @@ fn qualified<'s, 't>(
 pub fn template<'t>(w: &mut Walker<'_, '_, 't>, node: Node<'t>, _: Want) -> ExprId {
     let list = node.child_by_field_name("parameters");
     let owner = parts(node).pop().map_or(UNKNOWN, |item| template_owner(w, item));
-    let first = SymbolId(w.out.symbol_count());
+    let first = SymbolId::new(w.out.symbol_count());
     w.scoped(|w| {
         let was_in_body = std::mem::replace(&mut w.context.in_body, true);
         for (position, parameter) in list.map(parts).unwrap_or_default().into_iter().enumerate() {
@@ -129,7 +129,7 @@ pub fn template<'t>(w: &mut Walker<'_, '_, 't>, node: Node<'t>, _: Want) -> Expr
         w.context.in_body = was_in_body;
         w.visit_rest(node, list.as_slice());
     });
-    if owner.is_known() && first.0 < w.out.symbol_count() {
+    if owner.is_known() && first.index() < w.out.symbol_count() {
         let defined = w.symbol_expr(first);
         w.out.type_parameter(defined, 0, UNKNOWN);
     }

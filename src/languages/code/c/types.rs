@@ -152,7 +152,7 @@ fn unnamed<'t>(w: &mut Walker<'_, '_, 't>, node: Node<'t>) -> Option<ExprId> {
     let first = w.out.symbol_count();
     with_members_in(w, variable, false, |w| w.visit_rest(body, &[]));
     let mut fields = Vec::new();
-    for field in (first..w.out.symbol_count()).map(SymbolId) {
+    for field in (first..w.out.symbol_count()).map(SymbolId::new) {
         if w.out.symbol(field).parent == Some(variable) {
             fields.push((w.out.text(w.out.symbol(field).name).to_owned(), w.symbol_expr(field)));
         }

@@ -46,9 +46,9 @@ pub fn export(source: &Source, export: &mut dyn FnMut(Key)) {
 /// Adds `implements` for the file's types and `overrides` for its methods. `edges` must tell which
 /// types of other files it has methods for.
 pub fn add_edges(resolver: &mut Resolver, file: FileId, edges: &mut Vec<Edge>) {
-    let symbols = resolver.source(file).facts.symbols.iter().enumerate();
+    let symbols = resolver.source(file).facts.symbols().iter().enumerate();
     let declared = symbols.filter(|(_, symbol)| symbol.node_type == NodeType::Class);
-    let mut types: Defs = declared.map(|(index, _)| Def { file, symbol: SymbolId(index as u32) }).collect();
+    let mut types: Defs = declared.map(|(index, _)| Def { file, symbol: SymbolId::new(index) }).collect();
     let memberships = edges.iter().filter(|edge| edge.edge_type == EdgeType::MemberOf);
     types.extend(memberships.filter_map(|edge| resolver.definition(edge.target)));
     types.retain(|&class| !is_interface(resolver, class));
@@ -184,7 +184,7 @@ impl<'r, 'c> Search<'r, 'c> {
 
     /// The names and values of the fields that a definition lists in `slot`.
     fn fields(&mut self, def: Def, slot: Slot) -> Vec<(&'c str, ExprId)> {
-        let facts = &*self.resolver.source(def.file).facts;
+        let facts = &self.resolver.source(def.file).facts;
         let list = self.resolver.binding(def.file, Some(def.symbol), slot);
         let field = |field| match facts.expr(field) {
             Expr::Field(value, name) => Some((facts.text(name), value)),

@@ -38,7 +38,7 @@ pub fn is_standard_method(name: &str) -> bool {
 /// The version of the file that [`givers`] and [`misfits`] need, also of the files that it calls.
 pub fn with_conversions(source: &Source, text: &str) -> Arc<Source> {
     let facts = extract(text.as_bytes(), Some(conversions::extract), &mut ParseCache::default());
-    crate::languages::source(source.path.clone(), source.content, Arc::new(facts))
+    crate::languages::source(source.path.clone(), source.content, facts)
 }
 
 /// The definitions in the resolver's file that give a value of one of the types to anything.

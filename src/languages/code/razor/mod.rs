@@ -106,8 +106,8 @@ fn component(resolver: &mut Resolver, user: FileId, name: &str) -> Option<Value>
     let ranked = resolver.providers(component_key(name)).iter().filter_map(|&file| {
         let component = &*resolver.source(file).path;
         let folder = path::name_parts(path::file_name(path::parent(component))).pop();
-        let is_named = source.facts.exprs.iter().any(|expr| {
-            matches!(*expr, Expr::Member(_, part) if Some(super::names::plain(source.facts.text(part))) == folder)
+        let is_named = source.facts.exprs().any(|expr| {
+            matches!(expr, Expr::Member(_, part) if Some(super::names::plain(source.facts.text(part))) == folder)
         });
         let is_visible = is_named || is_razor(&source.path) || path::is_within(&source.path, path::parent(component));
         is_visible.then(|| ((is_named, shared_folders(&source.path, component)), file))

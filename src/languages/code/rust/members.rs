@@ -34,8 +34,8 @@ fn implemented_key(name: &str) -> Key {
 
 /// Marks the names that the file's traits declare, and those that it implements for any trait.
 pub fn mark(source: &Source, mark: &mut dyn FnMut(Key)) {
-    let facts = &*source.facts;
-    for binding in &facts.bindings {
+    let facts = &source.facts;
+    for binding in facts.bindings() {
         let key = facts.text(binding.name);
         let key =
             if let Some(BindingKey::Added { member, .. }) = BindingKey::parse(key) { member } else { key };

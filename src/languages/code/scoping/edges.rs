@@ -28,8 +28,8 @@ fn is_interface(resolver: &Resolver, node: NodeRef) -> bool {
 
 /// A type's own file owns these edges, so that two extensions cannot both give one.
 fn add_bases_from_extensions<S: Scoping>(resolver: &mut Resolver, file: FileId, edges: &mut Vec<Edge>) {
-    for (index, symbol) in resolver.source(file).facts.symbols.iter().enumerate() {
-        let class = Def { file, symbol: SymbolId(index as u32) };
+    for (index, symbol) in resolver.source(file).facts.symbols().iter().enumerate() {
+        let class = Def { file, symbol: SymbolId::new(index) };
         // Each part of an open class states its own bases.
         if symbol.node_type != NodeType::Class
             || resolver.binding(file, Some(class.symbol), Slot::FullName).is_some()

@@ -132,13 +132,13 @@ pub fn key<S: Scoping>(file: &str, name: &str) -> Key {
 }
 
 pub fn top_level_bindings(source: &Source) -> impl Iterator<Item = (&str, ExprId)> {
-    let bindings = source.facts.bindings.iter().take_while(|binding| binding.scope.is_none());
+    let bindings = source.facts.bindings().iter().take_while(|binding| binding.scope.is_none());
     bindings.map(|binding| (source.facts.text(binding.name), binding.value))
 }
 
 /// The specifiers and literals that a list in the file's own scope holds.
 pub fn listed<K: AsRef<str>>(source: &Source, name: K) -> impl Iterator<Item = &str> + use<'_, K> {
-    let facts = &*source.facts;
+    let facts = &source.facts;
     let items = facts.binding(None, name).into_iter().flat_map(|list| facts.alternatives(list));
     items.filter_map(|item| match facts.expr(item) {
         Expr::Literal(text) | Expr::Module(text) => Some(facts.text(text)),

@@ -19,13 +19,13 @@ fn extension_key<S: Scoping>(name: &str) -> Key {
 
 /// Marks the file's extensions, and those of its symbols with a capital that `may_be_type` accepts.
 pub fn mark<S: Scoping>(source: &Source, mark: &mut dyn FnMut(Key), may_be_type: fn(&Symbol) -> bool) {
-    let facts = &*source.facts;
-    for (index, symbol) in facts.symbols.iter().enumerate() {
+    let facts = &source.facts;
+    for (index, symbol) in facts.symbols().iter().enumerate() {
         let name = facts.text(symbol.name);
         if name.starts_with(char::is_uppercase) && may_be_type(symbol) {
             mark(capitalised_key::<S>(name));
         }
-        if facts.binding(Some(SymbolId(index as u32)), Slot::Extension).is_some() {
+        if facts.binding(Some(SymbolId::new(index)), Slot::Extension).is_some() {
             mark(extension_key::<S>(name));
         }
     }
@@ -37,7 +37,7 @@ pub fn mark_types_and_values<S: Scoping>(source: &Source, mark: &mut dyn FnMut(K
         !symbol.is_alias && (symbol.is_variable() || symbol.is_property)
     }
     self::mark::<S>(source, mark, |symbol| !is_value(symbol));
-    for symbol in source.facts.symbols.iter().filter(|symbol| is_value(symbol)) {
+    for symbol in source.facts.symbols().iter().filter(|symbol| is_value(symbol)) {
         let name = source.facts.text(symbol.name);
         if name.starts_with(char::is_uppercase) {
             mark(capitalised_value_key::<S>(name));

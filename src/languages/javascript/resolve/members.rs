@@ -184,7 +184,7 @@ pub fn shared_key(record: &str, name: &str) -> Key {
 
 /// Each member of one of the file's records, with its value.
 fn members_of<'f>(facts: &'f Facts, record: &'f str) -> impl Iterator<Item = (&'f str, ExprId)> {
-    let bindings = facts.bindings.iter().take_while(|binding| binding.scope.is_none());
+    let bindings = facts.bindings().iter().take_while(|binding| binding.scope.is_none());
     bindings.filter_map(move |binding| {
         Some((facts.text(binding.name).strip_prefix(record)?.strip_prefix('.')?, binding.value))
     })

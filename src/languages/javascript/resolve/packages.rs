@@ -43,7 +43,7 @@ impl Rules for PackageRules {
         {
             export(package_key(facts.text(name)));
         }
-        for binding in &facts.bindings {
+        for binding in facts.bindings() {
             if let Some(BindingKey::Entry(Slot::LinkedPackages, name)) =
                 BindingKey::parse(facts.text(binding.name))
             {

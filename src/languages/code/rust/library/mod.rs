@@ -36,18 +36,19 @@ const PRELUDE: &str = "AsMut AsRef Box Clone Copy Default DoubleEndedIterator Dr
 
 pub static SOURCE: LazyLock<Arc<Source>> = LazyLock::new(|| {
     let (path, text) = ("standard.rs", include_bytes!("standard_library.txt"));
-    let mut facts = extract::extract(text, Some(LANGUAGE.extract), &mut ParseCache::default());
+    let facts = extract::extract(text, Some(LANGUAGE.extract), &mut ParseCache::default());
+    let mut symbols = facts.symbols().to_vec();
     // The project may implement the methods of these traits.
-    for index in 0..facts.symbols.len() {
-        let parent = facts.symbols[index].parent.map(|parent| facts.symbol(parent));
+    for index in 0..facts.symbols().len() {
+        let parent = facts.symbols()[index].parent.map(|parent| facts.symbol(parent));
         if parent.is_some_and(|it| {
             facts.text(it.label) == members::TRAIT && ![DERIVED, FUNCTION].contains(&facts.text(it.name))
         }) {
-            facts.symbols[index].dispatch = Dispatch::Virtual;
+            symbols[index].dispatch = Dispatch::Virtual;
         }
     }
     let content = ContentKey::new(text, LANGUAGE.name);
-    crate::languages::source(path.into(), content, Arc::new(facts))
+    crate::languages::source(path.into(), content, facts.with_symbols(&symbols))
 });
 
 /// A module or a crate. Only its own name counts, not the path to it.

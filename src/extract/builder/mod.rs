@@ -1,5 +1,7 @@
 //! The one way that extractors record what they find.
 
+mod finish;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -7,11 +9,11 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::facts::Decorator;
 use super::fingerprint::Part;
 use super::recovery::Repair;
 use super::{
-    Binding, Dispatch, Expr, ExprId, Facts, Reference, Role, Scope, Slot, Symbol, SymbolId, Text, doc,
-    fingerprint, shortened,
+    Dispatch, Expr, ExprId, Reference, Role, Scope, Slot, Symbol, SymbolId, Text, doc, fingerprint, shortened,
 };
 use crate::model::{NodeType, Problem, SymbolKey};
 
@@ -52,7 +54,7 @@ pub struct Builder<'s> {
     /// The symbol that the newest definition was added to, if it was not the first of its name.
     last_overload: Scope,
     parts: Vec<Part>,
-    decorators: Vec<(SymbolKey, Text)>,
+    decorators: Vec<Decorator>,
     summary: Text,
     role: Option<Role>,
     problem: Option<Problem>,
@@ -172,25 +174,26 @@ impl<'s> Builder<'s> {
             source_hash: xxh3_64(&self.source.as_bytes()[span.clone()]),
             own_lines: 0,
             fingerprint: 0,
+            padding: [0; 6],
         };
         if matches!(symbol.node_type, NodeType::Function | NodeType::Class) {
             let names = super::decorators::leading_names(self.source.get(span.clone()).unwrap_or_default());
             if !names.is_empty() {
                 let names = self.intern(names);
-                self.decorators.push((symbol.key, names));
+                self.decorators.push(Decorator { of: symbol.key, names });
             }
         }
         let (count, signature, is_variable) = (self.symbols.len(), symbol.signature, symbol.is_variable());
         let entry = self.symbols.entry(symbol.key);
         let index = entry.index();
-        self.last_overload = (index < count).then_some(SymbolId(index as u32));
+        self.last_overload = (index < count).then_some(SymbolId::new(index));
         if index == count && !is_variable {
             self.last_definition = index;
         }
         entry
             .and_modify(|first| first.add_overload(&symbol, index == self.last_definition))
             .or_insert(symbol);
-        let symbol = SymbolId(index as u32);
+        let symbol = SymbolId::new(index);
         if fingerprint::is_part_type(definition.node_type) {
             self.parts.push(Part { symbol, name, span, signature });
         }
@@ -216,50 +219,50 @@ impl<'s> Builder<'s> {
     }
 
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
-        &self.symbols[id.0 as usize]
+        &self.symbols[id.index()]
     }
 
-    pub fn symbol_count(&self) -> u32 {
-        self.symbols.len() as u32
+    pub fn symbol_count(&self) -> usize {
+        self.symbols.len()
     }
 
     pub fn symbol_ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
-        (0..self.symbol_count()).map(SymbolId)
+        (0..self.symbols.len()).map(SymbolId::new)
     }
 
     pub fn set_exported(&mut self, id: SymbolId, exported: bool) {
-        self.symbols[id.0 as usize].exported = exported;
+        self.symbols[id.index()].exported = exported;
     }
 
     pub fn set_dispatch(&mut self, id: SymbolId, dispatch: Dispatch) {
-        self.symbols[id.0 as usize].dispatch = dispatch;
+        self.symbols[id.index()].dispatch = dispatch;
     }
 
     /// Makes a function a property: reading it calls it, and gives its [`Slot::Result`].
     pub fn set_property(&mut self, id: SymbolId) {
-        self.symbols[id.0 as usize].is_property = true;
+        self.symbols[id.index()].is_property = true;
     }
 
     /// Makes a type an alias: its name is a use of it, and evaluation goes on to `target`, which
     /// is a class or an object of one.
     pub fn set_alias(&mut self, id: SymbolId, target: ExprId) {
-        self.symbols[id.0 as usize].is_alias = true;
+        self.symbols[id.index()].is_alias = true;
         self.set_value(id, target);
     }
 
     pub(super) fn set_generic(&mut self, id: SymbolId) {
-        self.symbols[id.0 as usize].is_generic = true;
+        self.symbols[id.index()].is_generic = true;
     }
 
     /// Gives a symbol the name that code uses it by, where its id has a longer one.
     pub fn set_name(&mut self, id: SymbolId, name: impl Into<Cow<'s, str>>) {
-        self.symbols[id.0 as usize].name = self.intern(name);
+        self.symbols[id.index()].name = self.intern(name);
     }
 
     /// Says where the name is in a definition that starts before it. The first overload's stands.
     pub fn set_name_offset(&mut self, id: SymbolId, offset: usize) {
         let line = self.line_of(offset);
-        let symbol = &mut self.symbols[id.0 as usize];
+        let symbol = &mut self.symbols[id.index()];
         if self.last_overload != Some(id) {
             symbol.name_line = line;
         }
@@ -376,125 +379,6 @@ impl<'s> Builder<'s> {
         let name = Text(self.texts.get_index_of(name.as_ref())? as u32);
         self.bindings.get(&(scope, name)).copied()
     }
-
-    /// Packs the facts, leaving out expressions and strings that nothing uses.
-    pub(super) fn finish(mut self, blob_id: [u8; 8]) -> Facts {
-        let mut bindings: Vec<_> =
-            self.bindings.iter().map(|(&(scope, name), &value)| Binding { scope, name, value }).collect();
-        bindings.sort_unstable_by(|a, b| {
-            a.scope.cmp(&b.scope).then_with(|| self.text(a.name).cmp(self.text(b.name)))
-        });
-        let mut wiring = std::mem::take(&mut self.wiring);
-        let roots = bindings
-            .iter()
-            .map(|binding| binding.value)
-            .chain(self.references.iter().map(|reference| reference.target));
-        let used = self.reachable(roots.chain(wiring.exprs_mut().into_iter().map(|expr| *expr)));
-
-        let mut table = TextTable::new(&self.texts);
-        let mut renumbered = vec![ExprId::UNKNOWN; used.len()];
-        let (mut exprs, mut alternatives) = (Vec::new(), Vec::new());
-        for (index, mut expr) in self.exprs.iter().copied().enumerate().filter(|(index, _)| used[*index]) {
-            if let Some(operand) = expr.operand_mut() {
-                *operand = renumbered[operand.0 as usize];
-            }
-            if let Some(operand) = expr.second_operand_mut() {
-                *operand = renumbered[operand.0 as usize];
-            }
-            match &mut expr {
-                Expr::Name(text)
-                | Expr::Within(_, text)
-                | Expr::Module(text)
-                | Expr::Literal(text)
-                | Expr::Field(_, text)
-                | Expr::Member(_, text) => table.keep(text),
-                Expr::AnyOf { start, len } => {
-                    let options = &self.alternatives[*start as usize..][..*len as usize];
-                    *start = alternatives.len() as u32;
-                    alternatives.extend(options.iter().map(|option| renumbered[option.0 as usize]));
-                }
-                _ => {}
-            }
-            renumbered[index] = ExprId(exprs.len() as u32);
-            exprs.push(expr);
-        }
-        for binding in &mut bindings {
-            table.keep(&mut binding.name);
-            binding.value = renumbered[binding.value.0 as usize];
-        }
-        for expr in wiring.exprs_mut() {
-            *expr = renumbered[expr.0 as usize];
-        }
-        let mut references = Vec::new();
-        for reference in &mut self.references {
-            reference.target = renumbered[reference.target.0 as usize];
-            if let Some((name, _)) = &mut reference.name {
-                table.keep(name);
-            }
-            postcard::to_io(reference, &mut references).expect("numbers always encode");
-        }
-        let mut symbols_by_key: Box<[_]> = self.symbol_ids().collect();
-        symbols_by_key.sort_unstable_by_key(|&id| self.symbol(id).key);
-        let mut symbols: Box<[_]> = self.symbols.into_values().collect();
-        let text_of = |text: Text| &*self.texts[text.0 as usize];
-        let fingerprints = fingerprint::assign(self.source, self.parts, &mut symbols, text_of);
-        for Symbol { name, qualified_name, label, signature, summary, .. } in &mut symbols {
-            for text in [name, qualified_name, label, signature, summary] {
-                table.keep(text);
-            }
-        }
-        table.keep(&mut self.summary);
-        self.decorators.sort_by_key(|&(key, _)| key);
-        for (_, names) in &mut self.decorators {
-            table.keep(names);
-        }
-        Facts {
-            own_lines: crate::extract::own_lines::assign(self.source, &self.line_starts, &mut symbols),
-            lines: self.line_starts.len() as u32 - 1,
-            filled_lines: self.filled_before[self.line_starts.len()],
-            source_hash: xxh3_64(self.source.as_bytes()),
-            blob_id,
-            fingerprint: fingerprints.file,
-            version1_fingerprints: fingerprints.version1,
-            summary: self.summary,
-            role: self.role,
-            problem: self.problem,
-            symbols,
-            // Copied, since shrinking in place would keep the spare capacity allocated.
-            bindings: bindings[..].into(),
-            references: references[..].into(),
-            exprs: exprs[..].into(),
-            wiring: (wiring != super::Wiring::default()).then(|| Box::new(wiring)),
-            alternatives: alternatives[..].into(),
-            decorators: self.decorators[..].into(),
-            symbols_by_key,
-            texts: table.joined[..].into(),
-            text_ends: table.ends[..].into(),
-        }
-    }
-
-    fn reachable(&self, roots: impl Iterator<Item = ExprId>) -> Vec<bool> {
-        let mut used = vec![false; self.exprs.len()];
-        for root in roots.chain([ExprId::UNKNOWN]) {
-            used[root.0 as usize] = true;
-        }
-        for (index, mut expr) in self.exprs.iter().copied().enumerate().rev() {
-            if !used[index] {
-                continue;
-            }
-            if let Expr::AnyOf { start, len } = expr {
-                for option in self.alternatives[start as usize..][..len as usize].iter() {
-                    used[option.0 as usize] = true;
-                }
-            } else if let Some(operand) = expr.operand_mut() {
-                used[operand.0 as usize] = true;
-            }
-            if let Some(operand) = expr.second_operand_mut() {
-                used[operand.0 as usize] = true;
-            }
-        }
-        used
-    }
 }
 
 /// Code has about one new name and one new expression a line, and growing a set rehashes it.
@@ -502,42 +386,6 @@ fn seeded<T: std::hash::Hash + Eq>(first: T, lines: usize) -> IndexSet<T, FxBuil
     let mut set = IndexSet::with_capacity_and_hasher(lines.min(4096), FxBuildHasher);
     set.insert(first);
     set
-}
-
-impl Expr {
-    pub(super) fn operand_mut(&mut self) -> Option<&mut ExprId> {
-        match self {
-            Self::Member(operand, _)
-            | Self::Within(operand, _)
-            | Self::Call(operand)
-            | Self::Guess(operand)
-            | Self::Instance(operand)
-            | Self::Super(operand)
-            | Self::Receiver(operand)
-            | Self::Held(operand)
-            | Self::Provided(operand, _)
-            | Self::Many(operand)
-            | Self::Record(operand)
-            | Self::Field(operand, _)
-            | Self::TypeParameter(operand, _)
-            | Self::Bounded(operand, _)
-            | Self::TypeArgument(operand, _)
-            | Self::Argument(operand, _)
-            | Self::Element(operand) => Some(operand),
-            _ => None,
-        }
-    }
-
-    /// Unlike the first, it may be unknown.
-    fn second_operand_mut(&mut self) -> Option<&mut ExprId> {
-        match self {
-            Self::Bounded(_, operand)
-            | Self::Provided(_, operand)
-            | Self::TypeArgument(_, operand)
-            | Self::Argument(_, operand) => Some(operand),
-            _ => None,
-        }
-    }
 }
 
 impl Symbol {
@@ -558,33 +406,5 @@ impl Symbol {
         }
         self.exported |= overload.exported;
         self.source_hash = xxh3_64_with_seed(&overload.source_hash.to_le_bytes(), self.source_hash);
-    }
-}
-
-struct TextTable<'a, 's> {
-    interned: &'a IndexSet<Cow<'s, str>, FxBuildHasher>,
-    renumbered: Vec<Text>,
-    joined: String,
-    ends: Vec<u32>,
-}
-
-impl<'a, 's> TextTable<'a, 's> {
-    fn new(interned: &'a IndexSet<Cow<'s, str>, FxBuildHasher>) -> Self {
-        Self {
-            interned,
-            renumbered: vec![Text::default(); interned.len()],
-            joined: String::new(),
-            ends: vec![0],
-        }
-    }
-
-    fn keep(&mut self, text: &mut Text) {
-        let index = text.0 as usize;
-        if index != 0 && self.renumbered[index] == Text::default() {
-            self.renumbered[index] = Text(self.ends.len() as u32);
-            self.joined.push_str(&self.interned[index]);
-            self.ends.push(self.joined.len() as u32);
-        }
-        *text = self.renumbered[index];
     }
 }
