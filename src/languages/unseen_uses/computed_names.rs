@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::is_among;
 use crate::languages::family;
 use crate::link::Source;
 
@@ -58,6 +59,11 @@ impl<'t> Imports<'t> {
         };
         is_whole.then_some(ImportForm::Whole)
     }
+}
+
+/// Whether an import may spell a module with this extension. Python's never do.
+pub fn is_imported_with_extension(extension: &str) -> bool {
+    is_among(extension, "d js jsx mjs cjs ts tsx mts cts vue svelte astro")
 }
 
 /// Whether the code looks up members of its own classes by a computed name.

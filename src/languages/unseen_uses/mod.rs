@@ -10,7 +10,8 @@ pub use classes::{
     base_count, describes_shape, is_duck_typed, is_stand_in, may_register_heirs, scans_for_heirs,
 };
 pub use computed_names::{
-    ImportForm, Imports, lists_heirs, lists_modules, looks_up_own_definitions, looks_up_own_members,
+    ImportForm, Imports, is_imported_with_extension, lists_heirs, lists_modules, looks_up_own_definitions,
+    looks_up_own_members,
 };
 pub use entry_points::{
     is_entry_file, is_found_unnamed, is_left_alone, is_module, is_package_file, is_script,

@@ -13,8 +13,8 @@ use crate::graph::Snapshot;
 use crate::languages::family;
 use crate::languages::test_conventions::{Users, is_program};
 use crate::languages::unseen_uses::{
-    ImportForm, Imports, is_module, lists_heirs, lists_modules, looks_up_own_definitions,
-    looks_up_own_members,
+    ImportForm, Imports, is_imported_with_extension, is_module, lists_heirs, lists_modules,
+    looks_up_own_definitions, looks_up_own_members,
 };
 use crate::model::{Category, EdgeType, FileClass, FileId, NodeRef, NodeType, path};
 use crate::query::source_text::source_text;
@@ -28,6 +28,15 @@ static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
 static SUFFIX: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?-u)(?:\}|%s|\+ *["'])([A-Z_]\w\w+)["'`]"#).expect("a valid pattern"));
 
+/// How some text names a module as a whole.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Naming {
+    /// By a bare word, which is often something else, or by a path that no import could have.
+    Loose,
+    /// As an import would.
+    Importable,
+}
+
 #[derive(Default)]
 pub struct Mentions<'g> {
     /// For each definition's name, the files that have it where the graph shows no namesake.
@@ -35,7 +44,7 @@ pub struct Mentions<'g> {
     /// For each module's name, the files that have it in a string or a setting, and not in an import.
     modules: FxHashMap<&'g str, Vec<FileId>>,
     /// The modules that the product mentions as a whole, and not only on the way to a member.
-    whole_modules: FxHashSet<&'g str>,
+    whole_modules: FxHashMap<&'g str, Naming>,
     /// The starts and ends of computed names, each with the family of languages that builds it.
     prefixes: FxHashSet<(&'g str, String)>,
     suffixes: FxHashSet<(&'g str, String)>,
@@ -126,8 +135,13 @@ impl<'g> Mentions<'g> {
             .unwrap_or_default()
     }
 
-    pub fn has_whole_module(&self, file: &str) -> bool {
-        self.whole_modules.contains(module_name(file))
+    pub fn naming(&self, file: &str) -> Option<Naming> {
+        self.whole_modules.get(module_name(file)).copied()
+    }
+
+    fn add_whole_module(&mut self, name: &'g str, naming: Naming) {
+        let known = self.whole_modules.entry(name).or_insert(naming);
+        *known = naming.max(*known);
     }
 
     /// A module counts only at the end of a dotted path or in an import, since its name is a plain word.
@@ -160,9 +174,10 @@ impl<'g> Mentions<'g> {
                     && !(is_code && imports.contains(&number))
                 {
                     modules.insert(name);
-                    if !entry.source.is_test_code && names_whole(&line[..start], &line[start + word.len()..])
+                    if !entry.source.is_test_code
+                        && let Some(naming) = naming(&line[..start], &line[start + word.len()..])
                     {
-                        self.whole_modules.insert(name);
+                        self.add_whole_module(name, naming);
                     }
                 }
             }
@@ -224,7 +239,9 @@ impl<'g> Mentions<'g> {
         for (module, importers) in other.broad_imports {
             self.broad_imports.entry(module).or_default().extend(importers);
         }
-        self.whole_modules.extend(other.whole_modules);
+        for (name, naming) in other.whole_modules {
+            self.add_whole_module(name, naming);
+        }
         self.prefixes.extend(other.prefixes);
         self.suffixes.extend(other.suffixes);
         self.loaded_folders.extend(other.loaded_folders);
@@ -278,13 +295,14 @@ fn module_name(file: &str) -> &str {
     }
 }
 
-/// Whether a module's name between these texts ends a path. One such as `app.shop:main` goes on to a
-/// member, and a bare word is too often something else.
-fn names_whole(before: &str, after: &str) -> bool {
+/// How a module's name between these texts names it. `None` if it goes on to a member, as in `shop:main`.
+fn naming(before: &str, after: &str) -> Option<Naming> {
     let rest = after.strip_prefix(['.', ':']);
     match rest.and_then(|rest| rest.split(|c: char| !is_in_word(c)).next()) {
-        None | Some("") => before.ends_with(['.', '/']),
-        Some(next) => next == "d" || FileClass::knows_extension(next),
+        None | Some("") if before.ends_with(['.', '/']) => Some(Naming::Importable),
+        None | Some("") => Some(Naming::Loose),
+        Some(next) if is_imported_with_extension(next) => Some(Naming::Importable),
+        Some(next) => FileClass::knows_extension(next).then_some(Naming::Loose),
     }
 }
 

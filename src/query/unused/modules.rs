@@ -3,7 +3,7 @@
 use petgraph::Direction::Incoming;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mentions::Mentions;
+use super::mentions::{Mentions, Naming};
 use super::users::Usage;
 use crate::graph::Snapshot;
 use crate::languages::test_conventions::{Users, is_command, is_program};
@@ -98,11 +98,13 @@ impl<'a> Modules<'a> {
             usage.edge_type != EdgeType::Documents && !is_program(&graph.entry(usage.user.file).source)
         });
         let is_unimported = self.importers(file) < Users::Product;
+        let naming = mentions.naming(&source.path);
         let is_loaded = !is_command(source)
             && (is_declared
                 || (goes_by_name && is_entry_file(source))
-                || mentions.has_whole_module(&source.path)
-                || (is_unimported && (is_package_file(source) || self.may_be_loaded(file))));
+                || naming == Some(Naming::Importable)
+                || (is_unimported
+                    && (naming.is_some() || is_package_file(source) || self.may_be_loaded(file))));
         is_loaded
             || mentions.broad_imports.get(&file).into_iter().flatten().any(|&(importer, form)| {
                 form == ImportForm::Whole
