@@ -4,11 +4,11 @@ use super::family;
 use super::implicit_calls::{is_protocol_method, last_name};
 use crate::extract::{Expr, ExprId, Reference, Slot, Symbol};
 use crate::link::Source;
-use crate::model::EdgeType;
+use crate::model::{EdgeType, SymbolKey};
 
 /// What it means for a type to lack a required method.
 pub enum Breach {
-    /// The type is abstract itself.
+    /// The type is abstract itself, or it is its [`TraitBlock`] that lacks the method.
     None,
     /// The compiler rejects it, if the type names the base.
     IfStated,
@@ -21,6 +21,7 @@ pub enum Breach {
 pub fn breach(source: &Source, class: &Symbol) -> Breach {
     match family(&source.class) {
         _ if is_interface(source, class) || is_abstract(source, class) => Breach::None,
+        "rust" => Breach::None,
         "go" => Breach::IfUsedAsOne,
         // Swift's protocols may get the method from an extension.
         "python" | "c" | "swift" => Breach::WhenRun,
@@ -52,14 +53,43 @@ pub fn can_inherit(source: &Source, class: &Symbol) -> bool {
         || source.facts.binding(source.facts.find_symbol(class.key), Slot::Bases).is_some()
 }
 
-/// Each method that a well-known trait of another crate requires, with an `impl` here that lacks it.
-pub fn lacked_methods(source: &Source) -> impl Iterator<Item = (&str, Reference)> {
+/// A block that implements a trait apart from the type's definition.
+pub struct TraitBlock<'f> {
+    /// The type, if the file defines it. Otherwise what is around the block.
+    pub owner: SymbolKey,
+    pub line: u32,
+    /// The last name of the trait and then those of the members, with spaces between them.
+    pub outline: &'f str,
+}
+
+impl<'f> TraitBlock<'f> {
+    pub fn trait_name(&self) -> &'f str {
+        self.outline.split(' ').next().unwrap_or_default()
+    }
+
+    pub fn methods(&self) -> impl Iterator<Item = &'f str> + use<'f> {
+        self.outline.split(' ').skip(1)
+    }
+}
+
+/// Those whose members are all written out.
+pub fn trait_blocks(source: &Source) -> Vec<TraitBlock<'_>> {
     let facts = &source.facts;
     let references = (source.class.language == "rust").then(|| facts.references()).into_iter().flatten();
-    references.filter_map(|reference| match (reference.edge_type, facts.expr(reference.target)) {
-        (EdgeType::Implements, Expr::Literal(method)) => Some((facts.text(method), reference)),
+    let block = |reference: Reference| match (reference.edge_type, facts.expr(reference.target)) {
+        (EdgeType::Implements, Expr::Literal(outline)) => Some(TraitBlock {
+            owner: facts.scope_key(reference.from),
+            line: reference.line,
+            outline: facts.text(outline),
+        }),
         _ => None,
-    })
+    };
+    references.filter_map(block).collect()
+}
+
+/// Whether the block's trait, if it is a well-known one of another crate, requires the method.
+pub fn is_required_by_library(block: &TraitBlock, method: &str) -> bool {
+    super::code::required_methods(block.trait_name()).any(|required| required == method)
 }
 
 /// Whether the compiler rejects the method once it overrides nothing.

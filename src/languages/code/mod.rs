@@ -22,6 +22,7 @@ mod table;
 mod walk;
 
 pub use go::misfits;
+pub use rust::required_methods;
 
 use super::Language;
 

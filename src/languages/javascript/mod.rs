@@ -14,7 +14,7 @@ pub mod settings;
 use oxc_span::SourceType;
 
 pub use manifests::shared_tsconfig;
-pub use resolve::{export_aliases, is_global, mark_aliases};
+pub use resolve::{export_aliases, is_default_export, is_global, mark_aliases};
 
 use super::Language;
 use crate::extract::Builder;

@@ -4,6 +4,7 @@ use super::classes::{base_count, has_metaclass};
 use super::{heading, is_among, is_private, lines_between};
 use crate::extract::{Dispatch, Symbol};
 use crate::languages::implicit_calls::{active_decorators, is_protocol_method, is_run_on_load};
+use crate::languages::javascript::is_default_export;
 use crate::languages::test_conventions::{governed_by, is_command, is_program};
 use crate::languages::{family, is_constructor};
 use crate::link::Source;
@@ -100,11 +101,7 @@ pub fn is_taken_by_convention(source: &Source, symbol: &Symbol) -> bool {
     let name = source.facts.text(symbol.name);
     match family(&source.class) {
         "python" => symbol.node_type != NodeType::Function,
-        _ => {
-            let default = source.facts.binding(None, "default");
-            is_among(name, CONVENTIONAL_EXPORTS)
-                || default.is_some_and(|it| source.facts.last_name(it) == name)
-        }
+        _ => is_among(name, CONVENTIONAL_EXPORTS) || is_default_export(&source.facts, name),
     }
 }
 
@@ -122,6 +119,8 @@ pub fn is_found_unnamed(
     if active_decorators(source, symbol).next().is_some()
         || is_run_on_load(source, symbol)
         || is_among(name, ENTRY_FUNCTIONS)
+        || (language == "javascript"
+            && (is_read_by_compiler(source, name) || is_in_declare_block(lines, symbol)))
         || lead_in.any(|line| {
             ["cfg(test)", "//export ", "//go:", "extern ", "declare "].iter().any(|mark| line.contains(mark))
         })
@@ -149,6 +148,24 @@ pub fn is_found_unnamed(
         // Serialisers and metaclasses read fields, members of enums and nested classes.
         _ => true,
     }
+}
+
+/// Whether a component's compiler gives the name a meaning, as Vue finds `vFocus` for `v-focus`.
+fn is_read_by_compiler(source: &Source, name: &str) -> bool {
+    match &*source.class.language {
+        "vue" => name.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_uppercase)),
+        "svelte" => name.starts_with("$$"),
+        "astro" => name == "Props",
+        _ => false,
+    }
+}
+
+/// What `declare global` or `declare module` holds may add to a library's types.
+fn is_in_declare_block(lines: &[&str], symbol: &Symbol) -> bool {
+    let mut before = lines_between(lines, 1, symbol.name_line).iter().rev();
+    before
+        .find(|line| line.starts_with(|c: char| !c.is_whitespace()))
+        .is_some_and(|line| line.starts_with("declare "))
 }
 
 /// Whether the line awaits something, or calls what is not known to only make a value.

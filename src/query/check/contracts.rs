@@ -1,13 +1,12 @@
 //! The types that lost a method which their interface or abstract base still asks for.
 
 use petgraph::Direction::Outgoing;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::conversions::Rejected;
 use crate::graph::{Snapshot, Steps, Traversal, Use};
-use crate::languages::contracts::{Breach, breach, can_inherit, is_required, lacked_methods};
-use crate::link::Source;
-use crate::model::{EdgeType, FileId, NodeRef, NodeType, SymbolKey};
+use crate::languages::contracts::{Breach, breach, can_inherit, is_required};
+use crate::model::{EdgeType, NodeRef, NodeType, SymbolKey};
 use crate::query::broken::Broken;
 use crate::query::comparison::{Change, Comparison};
 
@@ -21,7 +20,7 @@ pub fn unmet(comparison: &Comparison, rejected: &[Rejected]) -> Vec<Broken> {
     let (before, graph) = (&comparison.before, &comparison.after);
     let certain = rejected.iter().filter(|rejected| rejected.is_certain);
     let misfits = certain.filter_map(|it| Some((it.misfit.class, it.misfit.interface?))).collect();
-    let mut unmet = unmet_outside(comparison);
+    let mut unmet = Vec::new();
     for &(method, _) in comparison.nodes.iter().filter(|(_, change)| *change == Change::Removed) {
         let Some(class) = before.container(method).filter(|&class| graph.locate(class).is_some()) else {
             continue;
@@ -33,43 +32,6 @@ pub fn unmet(comparison: &Comparison, rejected: &[Rejected]) -> Vec<Broken> {
             unmet.extend(judge(comparison, &misfits, class, method, declared));
         }
     }
-    unmet
-}
-
-/// The blocks that implement a library's trait, and lack a method which their file had before.
-fn unmet_outside(comparison: &Comparison) -> Vec<Broken> {
-    let (before, graph) = (&comparison.before, &comparison.after);
-    // The methods of two such blocks may share a node, which then only changes.
-    let mut lost = FxHashMap::<FileId, Vec<NodeRef>>::default();
-    for &(node, _) in comparison.nodes.iter().filter(|(_, change)| *change != Change::Added) {
-        if graph.get(node.file).is_some() && before.may_override_outside(node) {
-            lost.entry(node.file).or_default().push(node);
-        }
-    }
-    let mut unmet = Vec::new();
-    for (file, methods) in lost {
-        let [old, new] = [before, graph].map(|side| &*side.entry(file).source);
-        let key = |source: &Source, name: &str, from| (name.to_owned(), source.facts.scope_key(from));
-        let known: FxHashSet<_> = lacked_methods(old).map(|(name, it)| key(old, name, it.from)).collect();
-        for (name, block) in
-            lacked_methods(new).filter(|(name, it)| !known.contains(&key(new, name, it.from)))
-        {
-            let user = NodeRef { file, symbol: new.facts.scope_key(block.from) };
-            let namesakes = methods.iter().copied().filter(|&method| before.name(method) == name);
-            let distance =
-                |&method: &NodeRef| (before.container(method) != Some(user), graph.locate(method).is_some());
-            if let Some(used) = namesakes.min_by_key(distance) {
-                unmet.push(Broken {
-                    user,
-                    line: block.line,
-                    used,
-                    edge_type: EdgeType::Implements,
-                    is_certain: true,
-                });
-            }
-        }
-    }
-    unmet.sort_by_key(|broken| (graph.path(broken.user.file), broken.line, before.place(broken.used)));
     unmet
 }
 
@@ -124,7 +86,7 @@ fn member_in(graph: &Snapshot, owner: NodeRef, name: &str) -> Option<NodeRef> {
     keys.into_iter().map(|symbol| NodeRef { symbol, ..owner }).find(|&member| graph.locate(member).is_some())
 }
 
-fn is_abstract(graph: &Snapshot, method: NodeRef) -> bool {
+pub fn is_abstract(graph: &Snapshot, method: NodeRef) -> bool {
     let (source, symbol) = graph.definition(method);
     symbol.is_some_and(|symbol| symbol.node_type == NodeType::Function && is_required(source, symbol))
 }

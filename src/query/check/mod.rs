@@ -1,5 +1,6 @@
 //! What an edit broke, and which imports go against the project's rules.
 
+mod blocks;
 mod contracts;
 mod conversions;
 mod cycles;
@@ -84,6 +85,7 @@ pub fn answer(service: &Service, params: &CheckParams) -> Result<(Clock, Respons
     if let Some(comparison) = &comparison {
         let (mut broken, rejected) = (comparison.broken(), conversions::rejected(comparison, service));
         broken.extend(contracts::unmet(comparison, &rejected));
+        broken.extend(blocks::unmet(comparison));
         check.broken = links(comparison, &broken, &rejected, true, limit);
         let limit = bound(params.limit, SHORT_LIMIT);
         check.possible = links(comparison, &broken, &rejected, false, limit);

@@ -9,14 +9,15 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::users::Usage;
+use super::words::{Naming, Word, is_comment, is_in_word, naming, words};
 use crate::graph::Snapshot;
 use crate::languages::family;
 use crate::languages::test_conventions::{Users, is_program};
 use crate::languages::unseen_uses::{
-    ImportForm, Imports, is_imported_with_extension, is_module, lists_heirs, lists_modules,
-    looks_up_own_definitions, looks_up_own_members,
+    ImportForm, Imports, is_module, lists_heirs, lists_modules, looks_up_own_definitions,
+    looks_up_own_members,
 };
-use crate::model::{Category, EdgeType, FileClass, FileId, NodeRef, NodeType, path};
+use crate::model::{Category, EdgeType, FileId, NodeRef, NodeType, path};
 use crate::query::source_text::source_text;
 
 /// The start of a string that goes on with a computed part, as in `"visit_" + kind`.
@@ -27,15 +28,6 @@ static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
 /// The end of such a string, as in `f"{kind}_changed"`.
 static SUFFIX: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?-u)(?:\}|%s|\+ *["'])([A-Z_]\w\w+)["'`]"#).expect("a valid pattern"));
-
-/// How some text names a module as a whole.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Naming {
-    /// By a bare word, which is often something else, or by a path that no import could have.
-    Loose,
-    /// As an import would.
-    Importable,
-}
 
 #[derive(Default)]
 pub struct Mentions<'g> {
@@ -293,43 +285,4 @@ fn module_name(file: &str) -> &str {
         "__init__" => path::file_name(path::parent(file)),
         name => name,
     }
-}
-
-/// How a module's name between these texts names it. `None` if it goes on to a member, as in `shop:main`.
-fn naming(before: &str, after: &str) -> Option<Naming> {
-    let rest = after.strip_prefix(['.', ':']);
-    match rest.and_then(|rest| rest.split(|c: char| !is_in_word(c)).next()) {
-        None | Some("") if before.ends_with(['.', '/']) => Some(Naming::Importable),
-        None | Some("") => Some(Naming::Loose),
-        Some(next) if is_imported_with_extension(next) => Some(Naming::Importable),
-        Some(next) => FileClass::knows_extension(next).then_some(Naming::Loose),
-    }
-}
-
-struct Word<'t> {
-    text: &'t str,
-    start: usize,
-    /// Whether an odd number of quotes precede it.
-    is_quoted: bool,
-}
-
-fn words(text: &str, is_in_word: impl Fn(char) -> bool) -> impl Iterator<Item = Word<'_>> {
-    let (mut end, mut is_quoted) = (0, false);
-    std::iter::from_fn(move || {
-        let gap = text[end..].find(|c| {
-            is_quoted ^= matches!(c, '"' | '\'' | '`');
-            is_in_word(c)
-        });
-        let start = end + gap?;
-        end = text[start..].find(|c| !is_in_word(c)).map_or(text.len(), |length| start + length);
-        Some(Word { text: &text[start..end], start, is_quoted })
-    })
-}
-
-fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-fn is_comment(line: &str) -> bool {
-    ["//", "# ", "/*", "* "].iter().any(|start| line.trim_start().starts_with(start))
 }

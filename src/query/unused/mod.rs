@@ -7,6 +7,7 @@ mod members;
 mod mentions;
 mod modules;
 mod users;
+mod words;
 
 use anyhow::Result;
 use petgraph::Direction::{Incoming, Outgoing};

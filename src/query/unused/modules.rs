@@ -3,8 +3,9 @@
 use petgraph::Direction::Incoming;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mentions::{Mentions, Naming};
+use super::mentions::Mentions;
 use super::users::Usage;
+use super::words::Naming;
 use crate::graph::Snapshot;
 use crate::languages::test_conventions::{Users, is_command, is_program};
 use crate::languages::unseen_uses::{

@@ -137,25 +137,26 @@ pub fn implementation<'s, 't>(w: &mut Walker<'_, 's, 't>, node: Node<'t>, _: Wan
             }
             if let Some(body) = node.child_by_field_name("body") {
                 members(w, body, &container);
-                note_lacked_methods(w, node, body, container.trait_name);
+                note_outline(w, node, body, container.trait_name);
             }
         });
     });
     UNKNOWN
 }
 
-/// Records each method that a well-known trait of this name requires and the `impl` does not have.
-fn note_lacked_methods(w: &mut Walker, node: Node, body: Node, trait_name: &str) {
-    for method in library::required::methods(trait_name) {
-        let may_define = |item: Node| {
-            item.kind() == "macro_invocation"
-                || item.child_by_field_name("name").is_some_and(|name| w.text(name) == method)
-        };
-        if !body.has_error() && !parts(body).into_iter().any(may_define) {
-            let name = w.out.literal(method);
-            w.out.refer(w.context.from, EdgeType::Implements, name, node.start_byte());
-        }
+/// Records the block as a [`crate::languages::contracts::TraitBlock`], unless a macro may add to it.
+fn note_outline(w: &mut Walker, node: Node, body: Node, trait_name: &str) {
+    let items = parts(body);
+    if trait_name.is_empty() || body.has_error() || items.iter().any(|item| item.kind() == "macro_invocation")
+    {
+        return;
     }
+    let mut outline = trait_name.to_owned();
+    for name in items.into_iter().filter_map(|item| item.child_by_field_name("name")) {
+        outline.extend([" ", w.text(name)]);
+    }
+    let outline = w.out.literal(outline);
+    w.out.refer(w.context.from, EdgeType::Implements, outline, node.start_byte());
 }
 
 /// Reads the type parameters of an `impl` and the type that it is for.

@@ -23,6 +23,8 @@ use std::sync::LazyLock;
 
 pub use cargo::MANIFEST;
 
+pub use library::required::required_methods;
+
 use super::dialect::Dialect;
 use super::language;
 use super::table::{Grammar, Rule, Table};

@@ -210,6 +210,11 @@ pub fn declared_module(resolver: &mut Resolver, specifier: &str) -> Option<Value
     of_record(resolver, file, names::MODULES, specifier)
 }
 
+pub fn is_default_export(facts: &Facts, name: &str) -> bool {
+    let exported = facts.binding(None, names::in_record(names::EXPORTS, names::DEFAULT));
+    exported.is_some_and(|exported| facts.last_name(exported) == name)
+}
+
 /// Whether other files can name the definition `name` without importing it.
 pub fn is_global(facts: &Facts, name: &str) -> bool {
     let is_bound = |name: &str| facts.binding(None, names::in_record(names::GLOBALS, name)).is_some();

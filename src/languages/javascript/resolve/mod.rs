@@ -11,7 +11,7 @@ mod tsconfig;
 mod twins;
 
 pub use aliases::{export_aliases, mark_aliases};
-pub use members::is_global;
+pub use members::{is_default_export, is_global};
 pub use packages::PackageRules;
 pub use tsconfig::TsconfigRules;
 

@@ -58,7 +58,7 @@ const TRAITS: &[(&str, &str)] = &[
     ("Write", "write flush write_str"),
 ];
 
-pub fn methods(trait_name: &str) -> impl Iterator<Item = &'static str> + use<> {
+pub fn required_methods(trait_name: &str) -> impl Iterator<Item = &'static str> + use<> {
     let known = TRAITS.iter().find(|(names, _)| names.split(' ').any(|name| name == trait_name));
     known.into_iter().flat_map(|(_, methods)| methods.split(' '))
 }
