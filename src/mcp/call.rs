@@ -31,18 +31,58 @@ pub fn call(
 ) -> Result<String> {
     drop_nulls(&mut arguments);
     let Choice { daemon, notice } = projects.choose(&mut arguments)?;
-    let mut text = answer(tool, arguments.clone(), &daemon, on_progress)?;
-    if tool.takes_limit() && !arguments.contains_key("limit") && arguments.get("tests") != Some(&true.into())
-    {
-        // A lower limit shortens every list, and each says how much it leaves out.
+    let may_be_cut = tool.takes_limit()
+        && !arguments.contains_key("limit")
+        && arguments.get("tests") != Some(&true.into());
+    let sizes_up_tests = !arguments.contains_key("tests");
+    let (mut request, syncs) = request(tool, arguments, &daemon).context("wrong arguments")?;
+    let answer = daemon.ask(&request, syncs, on_progress)?;
+    let most_tests = match &request {
+        Request::Question(Question::Impact(params)) if sizes_up_tests => Some(params.limit()),
+        _ => None,
+    };
+    let mut text = text_of(&request, answer.get(), most_tests, &daemon.working_dir)?;
+    if may_be_cut && escaped_size(&text) > MAX_ANSWER_BYTES {
+        let mut shorter: Value = from_str(answer.get())?;
         let mut limit = USUAL_LIMIT;
         while escaped_size(&text) > MAX_ANSWER_BYTES && limit > 1 {
             limit = (limit * MAX_ANSWER_BYTES / escaped_size(&text)).max(1);
-            arguments.insert("limit".into(), limit.into());
-            text = answer(tool, arguments.clone(), &daemon, on_progress)?;
+            if let Request::Question(Question::Show(params)) = &mut request {
+                // The limit also decides which lines of the source are shown, and asking is cheap.
+                params.limit = Some(limit);
+                shorter = from_str(daemon.ask(&request, syncs, on_progress)?.get())?;
+            } else {
+                cut_lists(&mut shorter, limit);
+            }
+            text = text_of(&request, &shorter.to_string(), most_tests.map(|_| limit), &daemon.working_dir)?;
         }
     }
-    Ok([text].into_iter().chain(notice).collect::<Vec<_>>().join("\n"))
+    let notices =
+        adoption_notice(&answer).map(|notice| printable(notice).into_owned()).into_iter().chain(notice);
+    Ok([text].into_iter().chain(notices).collect::<Vec<_>>().join("\n"))
+}
+
+/// Shortens every list of an answer, at any depth. Each then says how much it leaves out.
+fn cut_lists(answer: &mut Value, limit: usize) {
+    match answer {
+        Value::Object(fields) => {
+            if let Some(more) = fields.get("more").and_then(Value::as_u64)
+                && let Some(Value::Array(items)) = fields.get_mut("items")
+            {
+                let left_out = items.drain(limit.min(items.len())..).len();
+                fields["more"] = (more + left_out as u64).into();
+            }
+            for field in fields.values_mut() {
+                cut_lists(field, limit);
+            }
+        }
+        Value::Array(items) => {
+            for item in items {
+                cut_lists(item, limit);
+            }
+        }
+        _ => {}
+    }
 }
 
 /// Some clients send null for each argument that is left out.
@@ -54,28 +94,23 @@ fn escaped_size(text: &str) -> usize {
     Value::from(text).to_string().len()
 }
 
-fn answer(
-    tool: Tool,
-    arguments: JsonObject,
-    daemon: &Connections,
-    on_progress: &mut dyn FnMut(FileProgress),
+/// `most_tests` is given for an `impact` that lists its tests only if they are few.
+fn text_of(
+    request: &Request,
+    answer: &str,
+    most_tests: Option<usize>,
+    working_dir: &WorkingDir,
 ) -> Result<String> {
-    let sizes_up_tests = !arguments.contains_key("tests");
-    let (request, syncs) = request(tool, arguments, daemon).context("wrong arguments")?;
-    let answer = daemon.ask(&request, syncs, on_progress)?;
-    let mut lines = match &request {
-        Request::Question(Question::Impact(params)) if sizes_up_tests => {
-            impact_in_brief(from_str(answer.get())?, params.limit(), &daemon.working_dir)
-        }
-        Request::Question(question) => {
-            let report = Report::of(question, answer.get(), &daemon.working_dir)?;
+    let lines = match (request, most_tests) {
+        (_, Some(limit)) => impact_in_brief(from_str(answer)?, limit, working_dir),
+        (Request::Question(question), _) => {
+            let report = Report::of(question, answer, working_dir)?;
             [report.lines, report.remarks].concat()
         }
-        Request::Outdated { .. } => assignment(&from_str(answer.get())?),
-        Request::Annotate { .. } => vec![receipt(&from_str(answer.get())?)],
-        _ => status::freshness(&from_str(answer.get())?),
+        (Request::Outdated { .. }, _) => assignment(&from_str(answer)?),
+        (Request::Annotate { .. }, _) => vec![receipt(&from_str(answer)?)],
+        _ => status::freshness(&from_str(answer)?),
     };
-    lines.extend(adoption_notice(&answer).map(str::to_owned));
     Ok(lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n"))
 }
 

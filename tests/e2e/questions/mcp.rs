@@ -193,6 +193,19 @@ fn a_default_answer_is_short_and_says_what_it_leaves_out() {
 }
 
 #[test]
+fn a_long_impact_is_cut_and_keeps_its_count() {
+    let caller = |n| format!("def {}_{n}(): core()\n", "long_name".repeat(30));
+    let callers: String = (0..80).map(caller).collect();
+    let Faces { agent, .. } = &mut Faces::of(&format!("--- wide.py\ndef core(): pass\n{callers}"));
+    let impact = agent.text("impact", json!({"targets": ["core"]}));
+    let left_out = format!("… {} more", 80 - impact.matches("calls core").count());
+    assert!(
+        impact.len() < 10_000 && impact.contains("affected (80)") && impact.contains(&left_out),
+        "{impact}"
+    );
+}
+
+#[test]
 fn show_gives_the_lines_that_were_asked_for() {
     let body: String = (3..=900).map(|line| format!("    step({line})\n")).collect();
     let Faces { agent, .. } = &mut Faces::of(&format!("--- long.py\nimport os\ndef long():\n{body}"));
