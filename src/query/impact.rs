@@ -63,20 +63,19 @@ pub fn answer(service: &Service, params: &ImpactParams) -> Result<(Clock, Respon
                 }
             }
             Origin::Changed(comparison) => {
-                let except =
-                    |left_out| comparison.nodes.iter().filter(move |(_, change)| *change != left_out);
-                let starts: Vec<_> = except(Change::Removed).map(|(node, _)| *node).collect();
+                let kept = comparison.nodes.iter().filter(|(_, change)| *change != Change::Removed);
+                let starts: Vec<_> = kept.map(|(node, _)| *node).collect();
                 let mut spread = Spread::new(graph, &starts, limit);
                 let broken = comparison.broken();
                 spread.add_lost(comparison, &broken);
                 let (affected, reached) = spread.finish(depth);
-                let known_before =
-                    except(Change::Added).map(|&(node, change)| (node, comparison.side(change)));
+                // A use that was there before may mean what is new, as when a method gains a namesake.
+                let held = comparison.nodes.iter().map(|&(node, change)| (node, comparison.side(change)));
                 Impact {
                     changed: List::first(limit, comparison.changed()),
                     affected,
                     endpoints: routes::among(graph, &service.live.root, &reached, limit),
-                    possible: undecided(graph, known_before, &broken, limit),
+                    possible: undecided(graph, held, &broken, limit),
                     problems: comparison.problems(),
                     unindexed,
                     tests,
