@@ -15,10 +15,13 @@ import toolchains
 from cache import cached_folder, fingerprint
 from findings import share
 from judging import SCRIPTS, scratch_copy
-from shell import run
+from shell import BenchError, run
 
-TUNING = ("flask==3.1.2", "Mako==1.3.10")
-HELD_OUT = ("jinja2==3.1.6", "click==8.2.1")
+TUNING = (
+    *("flask==3.1.2", "Mako==1.3.10", "werkzeug==3.1.3"),
+    *("boltons==25.0.0", "funcy==2.0", "networkx==3.4.2"),
+)
+HELD_OUT = ("jinja2==3.1.6", "click==8.2.1", "toolz==1.0.0", "petl==1.7.15", "cachetools==5.5.2")
 FUNCTIONS = 150
 FIRST = 5
 TRACER = SCRIPTS / "traced_tests.py"
@@ -26,6 +29,7 @@ TRACER = SCRIPTS / "traced_tests.py"
 REQUIREMENTS = (
     *("pytest==8.3.5", "asgiref", "sqlparse", "markupsafe", "werkzeug==3.1.3", "jinja2==3.1.6"),
     *("itsdangerous", "blinker", "click==8.2.1", "pygments", "parameterized", "pyyaml", "trio"),
+    *("ephemeral-port-reserve", "pytest-timeout"),
 )
 
 # A function's file and the line that it starts on.
@@ -54,7 +58,10 @@ def traced_tests(name: str) -> dict[Function, set[str]]:
 
     def trace(folder: Path) -> None:
         with scratch_copy(project_root(name)) as copy:
-            (folder / "answer").write_text(run([python(), TRACER, copy]))
+            answer = run([python(), TRACER, copy])
+        if not answer:
+            raise BenchError(f"no test of {name} ran; add what its tests import to REQUIREMENTS")
+        (folder / "answer").write_text(answer)
 
     folder = cached_folder(f"traced-tests/{Path(name).name}-{fingerprint(TRACER)}", trace)
     tests = defaultdict(set)
@@ -68,10 +75,11 @@ def traced_tests(name: str) -> dict[Function, set[str]]:
 def sample(root: Path, traced: dict[Function, set[str]], seed: int) -> list[Function]:
     """Functions outside the tests that some test runs. The trace also has the bodies of classes."""
     functions = []
-    for file in sorted({file for file, _ in traced}):
-        if file.split("/")[0] in ("test", "tests", "examples") or not file.endswith(".py"):
+    for file in sorted({file for file, _ in traced}.difference(*traced.values())):
+        parts = file.split("/")
+        if parts[0] in ("test", "examples") or not {"tests", "conftest.py"}.isdisjoint(parts):
             continue
-        if not (root / file).exists():
+        if not file.endswith(".py") or not (root / file).exists():
             continue
         for node in ast.walk(ast.parse((root / file).read_bytes())):
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
@@ -101,6 +109,7 @@ def score(name: str, binary: Path, seed: int, shown: int) -> None:
     print(f"  lists with no miss                {share(total - len(misses), total)}")
     print(f"  a test that runs it in the first {FIRST} {share(total - len(late), total)}")
     print(f"  median share of the suite         {statistics.median(shares):.0%}")
+    print(f"  mean share of the suite           {statistics.mean(shares):.0%}")
     print(f"  median share that really runs it  {true_share:.0%}")
     for finding in misses[:shown] + late[:shown]:
         print(f"    {finding}")

@@ -92,6 +92,34 @@ impl Snapshot {
         }
     }
 
+    /// The function in whose text a definition stands, as `self.size = 0` does in a method.
+    pub fn function_around(&self, node: NodeRef) -> Option<NodeRef> {
+        let (source, id) = self.locate(node)?;
+        let (earlier, symbol) = (&source.facts.symbols()[..id?.index()], source.facts.symbol(id?));
+        symbol.parent?;
+        let holds_it = |other: &&Symbol| {
+            other.node_type == NodeType::Function
+                && (other.lines[0]..=other.lines[1]).contains(&symbol.lines[0])
+        };
+        let mut in_container = earlier.iter().rev().take_while(|other| other.parent.is_some());
+        let outermost = earlier.iter().rfind(|other| other.parent.is_none());
+        let function = in_container.find(holds_it).or(outermost.filter(holds_it))?;
+        Some(NodeRef { symbol: function.key, ..node })
+    }
+
+    /// Assigning to a base's property does not hide it. So the uses of the field that such an
+    /// assignment seems to define in a subclass are the property's.
+    pub fn fields_set_through(&self, property: NodeRef) -> Vec<NodeRef> {
+        if !self.definition(property).1.is_some_and(|symbol| symbol.is_property) {
+            return Vec::new();
+        }
+        let mut fields = self.overrides(property, Incoming);
+        fields.retain(|&field| {
+            self.definition(field).1.is_some_and(Symbol::is_variable) && self.function_around(field).is_some()
+        });
+        fields
+    }
+
     /// The nearest methods that `method` overrides or implements, or going in those that override it.
     pub fn overrides(&self, method: NodeRef, direction: Direction) -> Vec<NodeRef> {
         self.neighbours(method, direction, EdgeType::Overrides)
@@ -107,22 +135,28 @@ impl Snapshot {
         let Some(class) = self.container(method).filter(|_| self.may_override_outside(method)) else {
             return self.may_override_outside(method);
         };
+        self.with_ancestors(class).into_iter().any(|class| self.has_calling_base(class, self.name(method)))
+    }
+
+    /// Whether one of the class's own bases is outside the project, and may call a method of this name.
+    pub fn has_calling_base(&self, class: NodeRef, method: &str) -> bool {
+        let (source, Some(symbol)) = self.definition(class) else { return true };
+        let bases = self.neighbours(class, Outgoing, EdgeType::Inherits);
+        has_calling_base(source, symbol, method, |name| bases.iter().any(|&base| self.name(base) == name))
+    }
+
+    /// The class, then all that it extends.
+    pub fn with_ancestors(&self, class: NodeRef) -> Vec<NodeRef> {
         let (mut classes, mut searched) = (vec![class], 0);
         while let Some(&class) = classes.get(searched) {
-            let (source, Some(symbol)) = self.definition(class) else { return true };
-            let bases = self.neighbours(class, Outgoing, EdgeType::Inherits);
-            let is_own = |name: &str| bases.iter().any(|&base| self.name(base) == name);
-            if has_calling_base(source, symbol, self.name(method), is_own) {
-                return true;
-            }
-            for base in bases {
+            for base in self.neighbours(class, Outgoing, EdgeType::Inherits) {
                 if !classes.contains(&base) {
                     classes.push(base);
                 }
             }
             searched += 1;
         }
-        false
+        classes
     }
 
     /// The far ends of the node's edges of one type of the hierarchy, found without its other uses.
@@ -148,7 +182,7 @@ impl Snapshot {
         edges.filter(of_type).map(|edge| edge.source).collect()
     }
 
-    fn is_class(&self, node: NodeRef) -> bool {
+    pub fn is_class(&self, node: NodeRef) -> bool {
         self.definition(node).1.is_some_and(|symbol| symbol.node_type == NodeType::Class)
     }
 }

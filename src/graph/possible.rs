@@ -57,6 +57,10 @@ impl Snapshot {
         })
     }
 
+    pub fn has_undecided_use_of(&self, name: &str) -> bool {
+        self.listed(Index::Undecided, name).any(|file| !self.entry(file).undecided_named(name).is_empty())
+    }
+
     /// The sure uses of `node`, and its possible ones: the undecided uses of its name, and the uses
     /// of the methods that it overrides. No possible use is wholly on lines that have a sure one.
     pub fn sure_and_possible_uses(&self, node: NodeRef) -> [Vec<Use<'_>>; 2] {

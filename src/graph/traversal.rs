@@ -73,6 +73,18 @@ impl<'g> Traversal<'g> {
         &self.frontier
     }
 
+    /// Whether its next level has fewer nodes and uses. One node may have a hundred thousand uses,
+    /// so the wider level is only read as far as the narrower.
+    pub fn is_narrower_than(&self, other: &Self) -> bool {
+        self.work().lt(other.work())
+    }
+
+    /// One item for each node of the frontier, and for each of its sure uses.
+    fn work(&self) -> impl Iterator<Item = ()> {
+        let uses = self.frontier.iter().flat_map(|&node| self.graph.uses(node, self.direction).map(drop));
+        self.frontier.iter().map(drop).chain(uses)
+    }
+
     /// The uses at the nodes that were followed since the last call, also those that lead back.
     pub fn expand(&mut self) -> Vec<Use<'g>> {
         let (graph, direction, Steps { edges, dispatch }) = (self.graph, self.direction, self.steps);
@@ -106,6 +118,7 @@ impl<'g> Traversal<'g> {
         let with_bases = |node| {
             let mut bases = graph.overrides(node, Outgoing);
             bases.extend(self.mixins.replaced_by(graph, node));
+            bases.extend(graph.fields_set_through(node));
             (node, bases)
         };
         let mut methods: Vec<_> = methods.into_iter().map(with_bases).collect();
@@ -114,7 +127,7 @@ impl<'g> Traversal<'g> {
         methods.sort_by_cached_key(|&(method, _)| graph.place(method));
         for (method, mut bases) in methods {
             while let Some(base) = bases.pop() {
-                if self.dispatched.insert(base) {
+                if base != method && self.dispatched.insert(base) {
                     let virtual_uses = graph.uses(base, Incoming).filter(|usage| self.dispatches(usage));
                     uses.extend(virtual_uses.map(|usage| dispatched(usage, method)));
                     bases.extend(graph.overrides(base, Outgoing));

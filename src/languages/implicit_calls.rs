@@ -118,11 +118,35 @@ pub fn active_decorators<'s>(source: &'s Source, symbol: &Symbol) -> impl Iterat
 /// Whether a decorator looks as if it registers the definition, as `@app.route` does. A plain
 /// `@retry` only wraps it, so its callers still name it.
 pub fn is_registered(source: &Source, symbol: &Symbol) -> bool {
-    active_decorators(source, symbol).any(|decorator| {
-        let name = decorator.to_ascii_lowercase();
-        let is_method = name.contains('.') && !name.ends_with("fixture");
-        is_method || REGISTERING_WORDS.iter().any(|word| name.contains(word))
-    })
+    active_decorators(source, symbol).any(may_register)
+}
+
+/// As [`is_registered`], for one decorator. A dotted name is taken to be a method of a registry.
+pub fn may_register(decorator: &str) -> bool {
+    let name = decorator.to_ascii_lowercase();
+    let is_method = name.contains('.') && !name.ends_with("fixture");
+    is_method || REGISTERING_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// How code can come by a class that it does not name, given the class's base.
+pub enum SubclassLookup {
+    Never,
+    /// Only if one of the bases registers its heirs, or if this method is called.
+    OnRequest(&'static str),
+    /// A container or a loader of services may give it wherever the base is asked for.
+    Always,
+}
+
+impl SubclassLookup {
+    pub fn of(source: &Source, class: &Symbol) -> Self {
+        match family(&source.class) {
+            "python" | "javascript" if active_decorators(source, class).next().is_some() => Self::Always,
+            "python" => Self::OnRequest("__subclasses__"),
+            "javascript" | "go" => Self::Never,
+            _ if has_reflection(source) => Self::Always,
+            _ => Self::Never,
+        }
+    }
 }
 
 /// Whether importing the file runs the initialiser of this constant, variable or field.
@@ -131,17 +155,25 @@ pub fn is_set_on_load(source: &Source, symbol: &Symbol) -> bool {
     symbol.is_variable() && (runs_on_load(source) || is_go_variable)
 }
 
-/// Whether importing the file runs this line of a definition: an initialiser, a class's body, a
-/// decorator, or in Python a default value.
-pub fn is_line_run_on_load(source: &Source, symbol: &Symbol, line: u32) -> bool {
+/// Importing the file runs the definition's lines before this one: an initialiser, a class's body,
+/// a decorator, or in Python a default value.
+pub fn first_line_not_run_on_load(source: &Source, symbol: &Symbol) -> u32 {
     match symbol.node_type {
-        NodeType::Function => {
+        NodeType::Function if runs_on_load(source) => {
             let has_defaults = source.class.language == "python" && symbol.lines[1] > symbol.name_line;
-            runs_on_load(source) && line < symbol.name_line + u32::from(has_defaults)
+            symbol.name_line + u32::from(has_defaults)
         }
-        NodeType::Class => runs_on_load(source),
-        _ => is_set_on_load(source, symbol),
+        NodeType::Class if runs_on_load(source) => u32::MAX,
+        _ if is_set_on_load(source, symbol) => u32::MAX,
+        _ => 0,
     }
+}
+
+/// Whether a call of the definition runs it there and then. A fixture is asked for in a signature and
+/// runs with the test, and a Go type has no constructor.
+pub fn runs_where_named(source: &Source, symbol: &Symbol) -> bool {
+    let is_go_type = source.class.language == "go" && symbol.node_type == NodeType::Class;
+    !is_go_type && !source.facts.decorators(symbol).any(|decorator| decorator.ends_with("fixture"))
 }
 
 /// Whether importing a file of this language runs its statements, decorators and class bodies.

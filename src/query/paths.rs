@@ -46,7 +46,7 @@ pub fn shortest(graph: &Snapshot, steps: Steps, starts: &[NodeRef], goals: &[Nod
         [Traversal::new(graph, Outgoing, steps, starts), Traversal::new(graph, Incoming, steps, goals)];
     let mut levels: [Vec<Vec<Use>>; 2] = Default::default();
     let crossing = loop {
-        let side = usize::from(sides[1].frontier().len() < sides[0].frontier().len());
+        let side = usize::from(sides[1].is_narrower_than(&sides[0]));
         if sides[side].frontier().is_empty() {
             return None;
         }

@@ -110,7 +110,22 @@ impl<'t> Walker<'_, '_, 't> {
         }
     }
 
-    /// Walks the arguments of a function that takes a type's or an attribute's name as a string.
+    /// A class that a value is only compared with is used as a type, as in an annotation.
+    fn compared_classes(&mut self, node: Node<'t>) {
+        match self.kind(node) {
+            Kind::Tuple => {
+                for class in self.parts(node) {
+                    self.compared_classes(class);
+                }
+            }
+            Kind::Identifier | Kind::Attribute if is_class_name(self.text(node)) => {
+                self.used_as(node, EdgeType::References);
+            }
+            _ => self.visit(node),
+        }
+    }
+
+    /// Walks the arguments of a function that takes a type, or an attribute's name as a string.
     fn call_with_names_in_strings(&mut self, name: &str, last_name: &str, list: Node<'t>) -> Option<ExprId> {
         match last_name {
             "getattr" | "hasattr" => self.use_attribute_by_string(list, EdgeType::Reads),
@@ -120,6 +135,11 @@ impl<'t> Walker<'_, '_, 't> {
                 self.use_dotted_string(list, true)
             }
             "attrgetter" | "methodcaller" => self.use_dotted_string(list, false),
+            "isinstance" | "issubclass" if name == last_name => {
+                let &[value, classes] = &self.parts(list)[..] else { return None };
+                self.visit(value);
+                self.compared_classes(classes);
+            }
             "TypeVar" => return Some(self.type_variable(list)),
             "cast" if matches!(name, "cast" | "typing.cast" | "t.cast") => {
                 let &[declared, value] = &self.parts(list)[..] else { return None };

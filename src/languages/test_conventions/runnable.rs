@@ -1,7 +1,7 @@
 //! Which files a test runner takes by default.
 
 use super::{is_program, names_any};
-use crate::extract::{Expr, Facts, Symbol};
+use crate::extract::{Expr, Facts, Slot, Symbol};
 use crate::languages::implicit_calls::last_name;
 use crate::languages::javascript::exports_values;
 use crate::link::Source;
@@ -87,31 +87,47 @@ fn has_marked_test(facts: &Facts) -> bool {
 }
 
 /// A class may inherit its tests, or have them by its base's naming rule.
-fn has_test_class(facts: &Facts) -> bool {
-    facts.symbols().iter().filter(|symbol| symbol.node_type == NodeType::Class).any(|class| {
+fn test_classes(facts: &Facts) -> impl Iterator<Item = &Symbol> {
+    facts.symbols().iter().filter(|symbol| symbol.node_type == NodeType::Class).filter(|class| {
         let bases = facts.text(class.signature);
         ["Test", "Spec", "Suite"].iter().any(|word| bases.contains(word))
     })
 }
 
+fn has_test_class(facts: &Facts) -> bool {
+    test_classes(facts).next().is_some()
+}
+
 /// pytest takes `test_*.py` and `*_test.py`, and unittest and Django take `test*.py`.
 fn is_python_test(source: &Source) -> bool {
-    let (name, facts) = (path::file_name(&source.path), &source.facts);
-    if is_test(&source.path) || !(name.starts_with("test") && name.ends_with(".py")) {
-        return is_test(&source.path);
+    let (file, facts) = (&*source.path, &source.facts);
+    let name = path::file_name(file);
+    if !(is_test(file) || (name.starts_with("test") && name.ends_with(".py"))) {
+        return false;
     }
-    let is_test_function = |symbol: &&Symbol| facts.text(symbol.name).starts_with("test");
-    let mut tests = facts.major_symbols().filter(is_test_function).peekable();
-    let is_in_test_folder = is_test_code(&path::join(path::parent(&source.path), "_"));
-    if is_in_test_folder {
-        return name == "tests.py"
-            || tests.peek().is_some()
-            || has_test_class(facts)
-            || facts.major_symbols().next().is_none();
+    let mut tests = facts.major_symbols().filter(|symbol| facts.text(symbol.name).starts_with("test"));
+    let may_have_tests =
+        tests.clone().next().is_some() || has_test_class(facts) || facts.major_symbols().next().is_none();
+    if is_test_code(&path::join(path::parent(file), "_")) {
+        return is_test(file) || name == "tests.py" || may_have_tests;
     }
-    // Beside the product's code, such a name may as well be a library for tests, or a command.
-    let uses_runner = || names_any(facts, &["pytest", "unittest", "django.test"]);
-    tests.peek().is_some() && (has_test_class(facts) || (name.starts_with("tests") && uses_runner()))
+    // Beside the product's code, such a name may as well be a feature, a command or a library for tests.
+    let uses_runner = || names_any(facts, &["pytest", "unittest", "doctest", "django.test"]);
+    if is_test(file) {
+        let is_named = |symbol: &Symbol| facts.text(symbol.name).to_ascii_lowercase().starts_with("test");
+        return may_have_tests
+            || uses_runner()
+            || facts.has_problem()
+            || facts.binding(None, Slot::Wildcards).is_some()
+            || facts.symbols().iter().any(is_named);
+    }
+    let is_in_test_class = |test: &Symbol| {
+        let Some(owner) = test.parent.map(|owner| facts.text(facts.symbol(owner).name)) else { return false };
+        test_classes(facts)
+            .any(|class| facts.text(class.name) == owner || facts.text(class.signature).contains(owner))
+    };
+    let takes_any = name.starts_with("tests") && uses_runner();
+    tests.any(|test| takes_any || is_in_test_class(test))
 }
 
 /// The defaults of Jest, Vitest, Mocha, Playwright, Cypress, Nest and `node --test` together.
@@ -131,8 +147,9 @@ fn is_script_test(source: &Source) -> bool {
     let declares_tests = facts.exprs().any(|expr| {
         matches!(expr, Expr::Name(name) | Expr::Module(name) if SCRIPT_TEST_NAMES.contains(&facts.text(name)))
     });
-    // Runners also take a plain script, but one that exports something is a helper.
-    declares_tests || !(facts.symbols().iter().any(|symbol| symbol.exported) || exports_values(facts))
+    // Runners also take a plain script. One that exports is a helper, and one that imports nothing is data.
+    let exports = facts.symbols().iter().any(|symbol| symbol.exported) || exports_values(facts);
+    declares_tests || (!exports && facts.exprs().any(|expr| matches!(expr, Expr::Module(_))))
 }
 
 /// C has no runner's rule, so a file in a test folder counts unless it only offers functions.

@@ -86,6 +86,12 @@ pub fn governed_by(file: &str) -> Option<(&str, &'static [&'static str])> {
     None
 }
 
+/// Whether a tool runs the file as its settings, and calls what it defines. Python's packages and
+/// `conftest.py` also govern their folders, but hold ordinary code.
+pub fn is_settings_code(source: &Source) -> bool {
+    source.class.language != "python" && governed_by(&source.path).is_some()
+}
+
 /// Whether the file is about the project, as its licence and its editor's settings are, so that
 /// no test is expected to read it.
 pub fn is_paper(file: &str) -> bool {

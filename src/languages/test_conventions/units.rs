@@ -43,10 +43,14 @@ impl Runtime {
 
 /// The outermost package that a loader may find the file in by its name.
 pub fn package_of(source: &Source, exists: impl Fn(&str) -> bool) -> Option<&str> {
-    if Runtime::of(source) != Runtime::Python {
-        return None;
-    }
-    path::ancestors(&source.path).filter(|folder| exists(&path::join(folder, "__init__.py"))).last()
+    let outermost = package_files(source).filter(|file| exists(file)).last()?;
+    Some(&source.path[..path::parent(&outermost).len()])
+}
+
+/// The files that would make packages of the folders above a Python file, nearest first.
+pub fn package_files(source: &Source) -> impl Iterator<Item = String> {
+    let folders = path::ancestors(&source.path).filter(|_| Runtime::of(source) == Runtime::Python);
+    folders.map(|folder| path::join(folder, "__init__.py"))
 }
 
 /// Whether the file is made to be run as a program.

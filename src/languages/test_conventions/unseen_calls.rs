@@ -2,11 +2,13 @@
 
 use strum::VariantArray;
 
-use super::{is_program, is_runnable, is_test_support, names_any};
+use super::{is_program, is_runnable, is_test_support, names_any, spells_any};
+use crate::extract::{Expr, ExprId, Facts, Scope};
 use crate::link::Source;
+use crate::model::EdgeType;
 
 /// Python's functions that run a module by its name, or code from a string.
-pub const LOADING_FUNCTIONS: [&str; 13] = [
+const LOADING_FUNCTIONS: [&str; 13] = [
     "__import__",
     "exec",
     "import_module",
@@ -92,6 +94,8 @@ pub enum TestRole {
     Starter,
     /// It is test code that drives a browser, and so runs whatever is served.
     Browser,
+    /// It is Python test code that changes where imports look, so that its own may not resolve.
+    PathSetter,
 }
 
 impl TestRole {
@@ -110,6 +114,81 @@ impl TestRole {
                 names_any(facts, &STARTERS) || decorators.any(|name| STARTERS.contains(&name))
             }
             Self::Browser => names_any(facts, &BROWSER_DRIVERS),
+            Self::PathSetter => is_python && sets_import_path(facts),
         }
     }
+
+    /// The definitions in a file of this role that play it, each with its line. `None` is the whole file.
+    pub fn players(self, source: &Source) -> Vec<(Scope, u32)> {
+        let facts = &source.facts;
+        match self {
+            Self::Loader => places_naming(facts, &LOADING_FUNCTIONS),
+            Self::Starter
+                if source.class.language == "python" && facts.binding(None, "pytest_plugins").is_none() =>
+            {
+                let starting = facts.references().filter(|reference| {
+                    reference.edge_type != EdgeType::Imports && is_from_starter(facts, reference.target)
+                });
+                let scopes: Vec<_> = starting.map(|reference| (reference.from, reference.line)).collect();
+                if scopes.is_empty() { vec![(None, 0)] } else { scopes }
+            }
+            _ => vec![(None, 0)],
+        }
+    }
+}
+
+/// The places where a module looks up its own definitions by a computed name.
+pub fn own_lookups(source: &Source) -> Vec<(Scope, u32)> {
+    if source.class.language == "python" { places_naming(&source.facts, &["globals"]) } else { Vec::new() }
+}
+
+fn places_naming(facts: &Facts, names: &[&str]) -> Vec<(Scope, u32)> {
+    let naming = facts.references().filter(|reference| {
+        let name = reference.name.map_or("", |(name, _)| facts.text(name));
+        reference.edge_type != EdgeType::ImportsName && names.contains(&name)
+    });
+    naming.map(|reference| (reference.from, reference.line)).collect()
+}
+
+/// The last name of the one module that a loader's line spells out in full.
+pub fn spelled_module(line: &str) -> Option<&str> {
+    let (_, rest) = line.split_once("__import__(").or(line.split_once("import_module("))?;
+    let (module, rest) = rest.strip_prefix(['"', '\''])?.split_once(['"', '\''])?;
+    module.rsplit('.').next().filter(|name| !name.is_empty() && rest.starts_with([')', ',']))
+}
+
+/// Whether the expression is one of Python's starters, or a member of one.
+fn is_from_starter(facts: &Facts, id: ExprId) -> bool {
+    let spells = |id| spells_any(facts, facts.expr(id), &PYTHON_STARTERS);
+    facts.leaves(id).any(|id| spells(id) || matches!(facts.expr(id), Expr::Member(owner, _) if spells(owner)))
+}
+
+fn sets_import_path(facts: &Facts) -> bool {
+    facts.exprs().any(|expr| match expr {
+        Expr::Member(owner, name) if facts.text(name) == "path" => {
+            spells_any(facts, facts.expr(owner), &["sys"])
+        }
+        expr => spells_any(facts, expr, &["syspath_prepend", "addsitedir", "importorskip"]),
+    })
+}
+
+/// Whether a runner may load this test code by its own settings, with no test asking for it.
+pub fn may_be_plugin(source: &Source) -> bool {
+    let facts = &source.facts;
+    source.class.language != "python"
+        || names_any(facts, &["pytest", "unittest"])
+        || facts.major_symbols().any(|symbol| facts.text(symbol.name).starts_with("pytest_"))
+}
+
+/// In Python, the places that may look into an imported module. Elsewhere any import may take it whole.
+pub fn inspections(source: &Source) -> Option<Vec<(Scope, u32)>> {
+    const FUNCTIONS: [&str; 5] = ["getattr", "vars", "getmembers", "dir", "from_object"];
+    let facts = &source.facts;
+    let places = || if names_any(facts, &FUNCTIONS) { places_naming(facts, &FUNCTIONS) } else { Vec::new() };
+    (source.class.language == "python").then(places)
+}
+
+/// Whether an import only exports the module again, so that its users name what they take.
+pub fn passes_module_on(statement: &str) -> bool {
+    statement.trim_start().starts_with("export *")
 }

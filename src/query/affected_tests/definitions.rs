@@ -1,35 +1,40 @@
 //! What depends on a definition besides its sure uses: possible uses, and calls that name nothing.
 
-use petgraph::Direction::Outgoing;
+use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::NodeIndex;
 
 use super::search::Search;
 use super::steps::{Group, Step, Tie, Vertex};
-use crate::extract::Symbol;
 use crate::graph::Use;
 use crate::languages::implicit_calls::{
-    active_decorators, has_reflection, is_line_run_on_load, is_protocol_method, is_registered,
-    is_run_on_load, is_set_on_load, runs_on_load,
+    active_decorators, has_reflection, is_protocol_method, is_run_on_load, is_set_on_load, last_name,
+    may_register, runs_on_load,
 };
 use crate::languages::name_scope;
-use crate::languages::test_conventions::{Users, is_command, is_inline_test};
-use crate::model::{EdgeType, NodeRef, NodeType};
+use crate::languages::test_conventions::{Users, is_inline_test, is_settings_code, package_files};
+use crate::model::{EdgeType, FileId, NodeRef, NodeType, path};
 
 /// More namesakes than this make a possible use no less likely.
 const MAX_RIVALS: usize = 64;
 
 impl<'g> Search<'g> {
-    /// `uses` are its sure uses, whose steps have been added.
-    pub fn add_ties_of_definition(&mut self, index: NodeIndex, node: NodeRef, uses: &[Use]) {
+    /// `uses` are its sure uses, whose steps have been added. `is_listed` says that it is in a list of exports.
+    pub fn add_ties_of_definition(&mut self, index: NodeIndex, node: NodeRef, uses: &[Use], is_listed: bool) {
         let (source, Some(symbol)) = self.graph.definition(node) else { return };
         let kind = self.kind(node.file);
         if kind.is_runnable && (kind.is_support || is_inline_test(source, symbol)) {
             self.add(index, Vertex::Test(node.file), Tie::SILENT);
         }
         let container = self.graph.container(node);
-        let users = self.users(uses).max(self.add_possible_uses(index, node, container));
+        let mut users = self.users(uses);
+        // A constructor counts wherever its class does, and no product calls a test.
+        let is_test_function =
+            is_inline_test(source, symbol) && container.is_none_or(|owner| !self.graph.is_class(owner));
+        if !is_test_function && !uses.iter().any(|usage| usage.edge_type == EdgeType::ConstructedBy) {
+            users = users.max(self.add_possible_uses(index, node, container));
+        }
         if symbol.is_variable()
-            && let Some(function) = self.function_around(node)
+            && let Some(function) = self.graph.function_around(node)
         {
             return self.add(index, Vertex::Node(function), Tie::IN_FUNCTION);
         }
@@ -37,7 +42,7 @@ impl<'g> Search<'g> {
             Some(container) => self.add_ties_of_member(index, node, container, users),
             None if kind.is_runnable && kind.is_support && !is_run_on_load(source, symbol) => {}
             None if is_inline_test(source, symbol) => {}
-            None => self.add_ties_of_top_level(index, node, users),
+            None => self.add_ties_of_top_level(index, node, users, is_listed),
         }
     }
 
@@ -69,7 +74,8 @@ impl<'g> Search<'g> {
                 users
             }
         };
-        let bases = graph.overrides(node, Outgoing);
+        let mut bases = graph.overrides(node, Outgoing);
+        bases.extend(graph.fields_set_through(node));
         if users == Users::Nobody && bases.is_empty() {
             return users;
         }
@@ -97,7 +103,7 @@ impl<'g> Search<'g> {
         let is_unnamed = symbol.node_type != NodeType::Function
             || self.graph.may_be_called_by_outside_base(node)
             || is_protocol_method(source, symbol)
-            || is_registered(source, symbol)
+            || self.is_registered(node)
             || (is_decorated && users < Users::Product)
             || (users == Users::Nobody && has_reflection(source));
         if is_unnamed {
@@ -105,61 +111,71 @@ impl<'g> Search<'g> {
         }
     }
 
-    fn add_ties_of_top_level(&mut self, index: NodeIndex, node: NodeRef, users: Users) {
+    fn add_ties_of_top_level(&mut self, index: NodeIndex, node: NodeRef, users: Users, is_listed: bool) {
         let graph = self.graph;
         let (source, Some(symbol)) = graph.definition(node) else { return };
-        let is_unused =
-            if self.kind(node.file).is_support { users == Users::Nobody } else { users < Users::Product };
+        let packages =
+            if users < Users::Product { self.packages_offering(node, is_listed) } else { Vec::new() };
+        // A library's interface needs no other reason to exist.
+        let is_interface = !packages.is_empty();
+        let is_unused = match users {
+            Users::Nobody => true,
+            Users::OnlyTests => !(is_interface || self.kind(node.file).is_support),
+            Users::Product => false,
+        };
         let is_decorated = active_decorators(source, symbol).next().is_some();
-        let is_run_by_others = is_registered(source, symbol)
+        let is_run_by_others = self.is_registered(node)
             || is_run_on_load(source, symbol)
             || graph.may_override_outside(node)
             || (is_unused && is_decorated && runs_on_load(source))
-            || (users == Users::Nobody && is_set_on_load(source, symbol))
+            || (is_unused && is_settings_code(source))
+            || (users == Users::Nobody && !is_interface && is_set_on_load(source, symbol))
             || !matches!(symbol.node_type, NodeType::Function | NodeType::Class) && !symbol.is_variable();
         if is_run_by_others {
             self.add_file(index, node.file, Tie::REGISTERED);
         }
-        let is_entry = is_command(source);
-        let is_found_by_framework = is_decorated && !runs_on_load(source);
-        let may_be_looked_up =
-            is_unused && !(symbol.node_type == NodeType::Function && self.added.contains(&node));
-        if is_found_by_framework || (may_be_looked_up && (is_entry || !self.is_imported(graph, node.file))) {
-            self.add(index, Vertex::Loading(node.file), Tie::SILENT);
-        } else if may_be_looked_up && !source.is_test_code {
-            self.add_own_loaders(index, source);
+        for module in packages {
+            self.add(index, Vertex::Group(Group::Holders(graph.path(module))), Tie::SILENT);
         }
-        // An injected or self-registering class is reached through what it builds on.
-        if !source.is_test_code && (is_found_by_framework || (is_unused && has_reflection(source))) {
-            let is_base = |usage: &Use| matches!(usage.edge_type, EdgeType::Inherits | EdgeType::Implements);
-            for usage in graph.uses(node, Outgoing).filter(is_base) {
-                self.add(index, Vertex::Node(usage.used), Tie::INJECTED);
-            }
-        }
+        self.add_lookups(index, node, is_unused && !(is_interface && symbol.node_type != NodeType::Class));
     }
 
-    /// Whether the use is a call in an initialiser, a class's body, a decorator or a default value.
-    pub fn runs_on_load(&mut self, usage: &Use) -> bool {
-        if usage.edge_type != EdgeType::Calls || self.kind(usage.user.file).is_leaf {
-            return false;
-        }
-        let (source, Some(user)) = self.graph.definition(usage.user) else { return false };
-        let is_run = usage.lines.first().is_some_and(|&line| is_line_run_on_load(source, user, line));
-        is_run && self.function_around(usage.user).is_none()
-    }
-
-    /// The function in whose text a definition stands, as `self.size = 0` does in a method.
-    pub fn function_around(&self, node: NodeRef) -> Option<NodeRef> {
-        let (source, id) = self.graph.locate(node)?;
-        let (earlier, symbol) = (&source.facts.symbols()[..id?.index()], source.facts.symbol(id?));
-        symbol.parent?;
-        let holds_it = |other: &&Symbol| {
-            other.node_type == NodeType::Function
-                && (other.lines[0]..=other.lines[1]).contains(&symbol.lines[0])
+    /// If the outermost Python package offers the definition, its module and the packages on the way.
+    /// A package further down is not enough, as a plugin's also passes on what its loader asks for.
+    fn packages_offering(&self, node: NodeRef, is_listed: bool) -> Vec<FileId> {
+        let graph = self.graph;
+        let source = &graph.entry(node.file).source;
+        let passes_it_on = |usage: Use| {
+            usage.edge_type == EdgeType::ImportsName && path::stands_for_folder(graph.path(usage.user.file))
         };
-        let mut in_container = earlier.iter().rev().take_while(|other| other.parent.is_some());
-        let outermost = earlier.iter().rfind(|other| other.parent.is_none());
-        let function = in_container.find(holds_it).or(outermost.filter(holds_it))?;
-        Some(NodeRef { symbol: function.key, ..node })
+        if !(is_listed || graph.uses(node, Incoming).any(passes_it_on)) {
+            return Vec::new();
+        }
+        let (mut modules, mut is_offered) = (vec![node.file], false);
+        for &package in package_files(source).filter_map(|file| graph.by_path().get(&*file)) {
+            is_offered = graph.entry(package).imports().any(|module| modules.contains(&module));
+            modules.extend(is_offered.then_some(package));
+        }
+        if is_offered { modules } else { Vec::new() }
+    }
+
+    /// In `@tools.retry`, what precedes the dot is no registry if `retry` is a module's own function.
+    fn is_registered(&self, node: NodeRef) -> bool {
+        let graph = self.graph;
+        let (source, Some(symbol)) = graph.definition(node) else { return false };
+        let is_top_level = |name: &str| {
+            graph.uses(node, Outgoing).any(|usage| {
+                usage.lines.first().is_some_and(|&line| line < symbol.name_line)
+                    && graph.name(usage.used) == name
+                    && graph
+                        .definition(usage.used)
+                        .1
+                        .is_some_and(|used| used.parent.is_none() && !used.is_variable())
+            })
+        };
+        active_decorators(source, symbol).any(|decorator| {
+            let name = last_name(decorator);
+            may_register(decorator) && (may_register(name) || !is_top_level(name))
+        })
     }
 }

@@ -7,17 +7,13 @@ use super::search::Search;
 use super::steps::{Group, Tie, Vertex};
 use crate::graph::Snapshot;
 use crate::languages::test_conventions::{
-    LOADING_FUNCTIONS, RUNNER_SETTINGS, Runtime, TestRole, Unit, class_path_of, governed_by, is_command,
-    is_page, is_paper, is_program, is_runnable, is_test_support, may_be_set_up_file, naming_part, package_of,
-    unit_of,
+    RUNNER_SETTINGS, Runtime, TestRole, Unit, class_path_of, governed_by, is_command, is_page, is_paper,
+    is_program, may_be_set_up_file, naming_part, unit_of,
 };
 use crate::link::Source;
 use crate::model::test_names::is_test_code;
-use crate::model::{Category, EdgeType, FileClass, FileId, NodeRef, path};
+use crate::model::{Category, FileClass, FileId, NodeRef, path};
 use crate::query::source_text::source_text;
-
-/// A circle of files that only import each other is looked for among this many importers.
-const MAX_CIRCLE: usize = 8;
 
 impl<'g> Search<'g> {
     /// A file that behaves differently when it is imported.
@@ -47,7 +43,7 @@ impl<'g> Search<'g> {
             self.add(index, Vertex::Group(Group::Below(folder, languages)), Tie::SET_UP);
             // A sample package among the tests may be put on the path by one of them.
             if source.is_test_code && !self.is_imported(holder, file) {
-                self.add_tests_near(index, &source.path);
+                self.add_loading_tests(index, source);
             }
             return;
         }
@@ -86,7 +82,7 @@ impl<'g> Search<'g> {
             return;
         }
         if is_test_code(file) {
-            return self.add_tests_near(index, file);
+            return self.add_tests_near(index, file, None);
         }
         if let Some((sources, languages)) = class_path_of(file) {
             return self.add(index, Vertex::Group(Group::Below(sources, languages)), Tie::RESOURCE);
@@ -109,41 +105,8 @@ impl<'g> Search<'g> {
         }
     }
 
-    /// Code that no other code is seen to use is taken to be loaded by its name, or started.
-    pub fn add_loaders(&mut self, index: NodeIndex, source: &'g Source) {
-        if is_test_support(source) && is_runnable(source) {
-            return;
-        }
-        self.add_runner_set_up(index, source);
-        if source.is_test_code {
-            return self.add_tests_near(index, &source.path);
-        }
-        let (runtime, package) =
-            (Runtime::of(source), package_of(source, |file| self.graph.at_path(file).is_some()));
-        if runtime == Runtime::Other || package.is_some() || is_command(source) {
-            self.add(index, Vertex::Group(Group::Starters(runtime)), Tie::STARTED);
-        }
-        self.add_own_loaders(index, source);
-        self.add(index, Vertex::Group(Group::Browsers), Tie::STARTED);
-    }
-
-    /// A definition that the product does not name may be looked up by one of its loaders.
-    pub fn add_own_loaders(&mut self, index: NodeIndex, source: &'g Source) {
-        if let Some(package) = package_of(source, |file| self.graph.at_path(file).is_some()) {
-            self.add(index, Vertex::Group(Group::Loaders(package)), Tie::LOADED);
-        }
-    }
-
-    fn add_tests_near(&mut self, index: NodeIndex, file: &'g str) {
-        let graph = self.graph;
-        let has_tests = |folder: &&str| graph.files_in(folder).any(|file| self.kind(file).is_runnable);
-        if let Some(folder) = path::ancestors(file).find(has_tests) {
-            self.add(index, Vertex::Group(Group::TestsBelow(folder)), Tie::RESOURCE);
-        }
-    }
-
     /// A file that a runner's settings name, as Jest's `setupFiles` does, runs before each test.
-    fn add_runner_set_up(&mut self, index: NodeIndex, source: &'g Source) {
+    pub fn add_runner_set_up(&mut self, index: NodeIndex, source: &'g Source) {
         if !may_be_set_up_file(source) {
             return;
         }
@@ -164,43 +127,22 @@ impl<'g> Search<'g> {
         }
     }
 
-    /// Whether code is seen to lead to the file: any code for the tests' own files, and else the
-    /// product's. Files that only import each other do not count.
-    pub fn is_imported(&mut self, holder: &Snapshot, file: FileId) -> bool {
-        let is_for_tests = holder.entry(file).source.is_test_code;
-        let (mut found, mut searched) = (vec![file], 0);
-        while let Some(&next) = found.get(searched) {
-            let uses = holder.uses(NodeRef::file(next), Incoming);
-            let mut is_used = false;
-            for usage in
-                uses.filter(|usage| !matches!(usage.edge_type, EdgeType::TestedBy | EdgeType::Configures))
-            {
-                let user = &holder.entry(usage.user.file).source;
-                if !is_program(user) || (user.is_test_code && !is_for_tests) {
-                    continue;
-                }
-                is_used = true;
-                if !found.contains(&usage.user.file) {
-                    found.push(usage.user.file);
-                }
-                if is_for_tests || found.len() > MAX_CIRCLE {
-                    return true;
-                }
-            }
-            if !is_used {
-                return next != file;
-            }
-            searched += 1;
-        }
-        false
-    }
-
     pub fn add_members(&mut self, index: NodeIndex, group: Group<'g>) {
         let graph = self.graph;
         let source = |file: FileId| &*graph.entry(file).source;
         let files: Vec<_> = match group {
             Group::Name { .. } => return,
-            Group::Loaders(package) => return self.add_loading_functions(index, package),
+            Group::Holders(module) => return self.add_holders(index, module),
+            Group::Loaders(package) => {
+                let is_member =
+                    |source: &Source| source.is_test_code || path::is_within(&source.path, package);
+                return self.add_players(index, TestRole::Loader, is_member);
+            }
+            Group::AnyLoader => {
+                self.add(index, Vertex::Group(Group::Loaders("")), Tie::SILENT);
+                self.add(index, Vertex::Group(Group::Starters(Runtime::Python)), Tie::SILENT);
+                graph.files_with_role(TestRole::PathSetter).collect()
+            }
             Group::Below(folder, languages) => graph
                 .files_in(folder)
                 .filter(|&file| languages.contains(&&*source(file).class.language))
@@ -218,30 +160,12 @@ impl<'g> Search<'g> {
                 return;
             }
             Group::Starters(runtime) => {
-                let starters = graph.files_with_role(TestRole::Starter);
-                starters.filter(|&file| Runtime::of(source(file)) == runtime).collect()
+                return self.add_players(index, TestRole::Starter, |source| Runtime::of(source) == runtime);
             }
             Group::Browsers => graph.files_with_role(TestRole::Browser).collect(),
         };
         for file in files {
             self.add_file(index, file, Tie::SILENT);
-        }
-    }
-
-    fn add_loading_functions(&mut self, index: NodeIndex, package: &str) {
-        let graph = self.graph;
-        for file in graph.files_with_role(TestRole::Loader) {
-            let source = &*graph.entry(file).source;
-            if !(source.is_test_code || path::is_within(&source.path, package)) {
-                continue;
-            }
-            for reference in source.facts.references() {
-                let name = reference.name.map_or("", |(name, _)| source.facts.text(name));
-                if reference.edge_type != EdgeType::ImportsName && LOADING_FUNCTIONS.contains(&name) {
-                    let loader = NodeRef { file, symbol: source.facts.scope_key(reference.from) };
-                    self.add(index, Vertex::Node(loader), Tie::SILENT);
-                }
-            }
         }
     }
 }

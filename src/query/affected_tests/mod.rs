@@ -1,10 +1,12 @@
 //! The test files that a change can affect, likeliest to fail first. A miss is worse than an extra.
 //!
-//! `search` walks back from the change and records each step, by the rules in `definitions` and
-//! `files`. `selection` then finds the tests for which some chain of steps holds.
+//! `search` walks back from the change and records each step, by the rules in `definitions`,
+//! `files`, `lookups` and `inert`. `selection` then finds the tests for which some chain of steps holds.
 
 mod definitions;
 mod files;
+mod inert;
+mod lookups;
 mod ranking;
 mod search;
 mod selection;

@@ -6,10 +6,11 @@ use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::inert::InertUses;
 use super::selection::Selection;
 use super::steps::{Step, StepGraph, Tie, Vertex};
 use crate::graph::{Snapshot, Steps, Traversal, Use};
-use crate::languages::implicit_calls::runs_on_load;
+use crate::languages::implicit_calls::{first_line_not_run_on_load, runs_on_load, runs_where_named};
 use crate::languages::test_conventions::{Unit, Users, is_runnable, is_test_support, unit_of};
 use crate::model::{EdgeType, FileId, NodeRef, NodeType, SymbolKey};
 
@@ -37,7 +38,11 @@ pub struct Search<'g> {
     pub steps: StepGraph<'g>,
     pub change: NodeIndex,
     indices: FxHashMap<Vertex<'g>, NodeIndex>,
+    /// Each user's vertex, and the first of its lines that no import runs.
+    users: FxHashMap<NodeRef, (NodeIndex, u32)>,
     kinds: FxHashMap<FileId, Kind>,
+    pub imported: FxHashMap<FileId, bool>,
+    pub inert: InertUses<'g>,
     /// For each group of undecided uses, who has them.
     pub possible_users: FxHashMap<NodeIndex, Users>,
     /// For each folder, the text in which its runners' settings name files.
@@ -46,14 +51,34 @@ pub struct Search<'g> {
     pub subjects: Vec<&'g str>,
     /// The new definitions in files that are not new. Nothing older can call them by a computed name.
     pub added: FxHashSet<NodeRef>,
+    /// What changed itself, and not only through what it uses.
+    pub changed: FxHashSet<NodeRef>,
+    pub changed_files: FxHashSet<FileId>,
 }
 
 impl<'g> Search<'g> {
     pub fn new(graph: &'g Snapshot, root: &'g Path) -> Self {
         let mut steps = StepGraph::default();
         let change = steps.add_node(Vertex::Change);
-        let (indices, kinds, possible_users, runner_settings, subjects, added) = Default::default();
-        Self { graph, root, steps, change, indices, kinds, possible_users, runner_settings, subjects, added }
+        let (indices, users, kinds, imported, inert, possible_users, runner_settings) = Default::default();
+        let (subjects, added, changed, changed_files) = Default::default();
+        Self {
+            graph,
+            root,
+            steps,
+            change,
+            indices,
+            users,
+            kinds,
+            imported,
+            inert,
+            possible_users,
+            runner_settings,
+            subjects,
+            added,
+            changed,
+            changed_files,
+        }
     }
 
     pub fn finish(mut self) -> Selection<'g> {
@@ -64,13 +89,14 @@ impl<'g> Search<'g> {
             match self.steps[index] {
                 Vertex::Node(node) => {
                     traversal.follow(node);
-                    let uses = traversal.expand();
+                    let mut uses = traversal.expand();
+                    let is_listed = self.remove_inert(node, &mut uses);
                     for usage in &uses {
                         self.add_use(index, usage, Tie::of(usage));
                     }
                     match node.is_file() {
                         true => self.add_ties_of_file(index, node.file),
-                        false => self.add_ties_of_definition(index, node, &uses),
+                        false => self.add_ties_of_definition(index, node, &uses, is_listed),
                     }
                 }
                 Vertex::Path(path) => self.add_ties_of_path(index, path),
@@ -114,15 +140,46 @@ impl<'g> Search<'g> {
         if usage.edge_type == EdgeType::Imports && usage.user.is_file() && !own_lines.is_empty() {
             return self.add_imports(from, usage.user.file, own_lines, tie);
         }
-        self.add_step(from, Vertex::Node(usage.user), step);
-        if self.runs_on_load(usage) {
+        let (user, first_line_not_run) = self.user(usage.user);
+        // A file's uses come together, and those of a test all lead to one vertex.
+        let last = self.steps.edge_indices().next_back();
+        match last.filter(|&last| self.steps.edge_endpoints(last) == Some((from, user))) {
+            Some(last) if self.steps[last].tie == tie => {
+                self.steps[last].line = self.steps[last].line.min(step.line);
+            }
+            _ if user == from => {}
+            _ => _ = self.steps.add_edge(from, user, step),
+        }
+        if usage.edge_type == EdgeType::Calls
+            && usage.lines.first().is_some_and(|&line| line < first_line_not_run)
+            && self.graph.function_around(usage.user).is_none()
+            && self.runs_where_named(usage.used)
+        {
             let file = Vertex::Node(NodeRef::file(usage.user.file));
             self.add_step(from, file, Step { tie: Tie::ON_LOAD, ..step });
         }
     }
 
+    fn runs_where_named(&self, node: NodeRef) -> bool {
+        let (source, symbol) = self.graph.definition(node);
+        symbol.is_none_or(|symbol| runs_where_named(source, symbol))
+    }
+
+    fn user(&mut self, node: NodeRef) -> (NodeIndex, u32) {
+        // The many functions of a test file share its vertex, so none of them is looked up.
+        let node = if self.kind(node.file).is_leaf { NodeRef::file(node.file) } else { node };
+        if let Some(&user) = self.users.get(&node) {
+            return user;
+        }
+        let (source, symbol) = self.graph.definition(node);
+        let line = symbol.map_or(0, |symbol| first_line_not_run_on_load(source, symbol));
+        let user = (self.index(Vertex::Node(node)), line);
+        self.users.insert(node, user);
+        user
+    }
+
     /// An import inside a function runs only when that function does.
-    fn add_imports(&mut self, from: NodeIndex, file: FileId, lines: &[u32], tie: Tie) {
+    pub fn add_imports(&mut self, from: NodeIndex, file: FileId, lines: &[u32], tie: Tie) {
         let source = &*self.graph.entry(file).source;
         for &line in lines {
             let mut earlier = source.facts.major_symbols().take_while(|symbol| symbol.lines[0] <= line);

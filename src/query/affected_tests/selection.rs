@@ -84,10 +84,16 @@ impl Selection<'_> {
     }
 
     /// The cost of the cheapest chain from the change to each vertex, over the steps that `holds` picks.
-    pub fn costs(&self, holds: impl Fn(EdgeReference<Step>) -> bool) -> Vec<Option<u32>> {
+    /// `toll` is the further cost of each step from a vertex.
+    pub fn costs(
+        &self,
+        holds: impl Fn(EdgeReference<Step>) -> bool,
+        toll: impl Fn(NodeIndex) -> u32,
+    ) -> Vec<Option<u32>> {
         let steps = EdgeFiltered::from_fn(&self.steps, holds);
         let mut costs = vec![None; self.steps.node_count()];
-        for (vertex, cost) in dijkstra(&steps, self.change, None, |arrow| arrow.weight().tie.cost) {
+        let cost = |arrow: EdgeReference<Step>| arrow.weight().tie.cost + toll(arrow.source());
+        for (vertex, cost) in dijkstra(&steps, self.change, None, cost) {
             costs[vertex.index()] = Some(cost);
         }
         costs
@@ -96,7 +102,7 @@ impl Selection<'_> {
     /// The likeliest chain that holds for each test.
     pub fn reasons(&self, tests: &[FileId]) -> Vec<Vec<Reason>> {
         let indices: FxHashMap<_, _> = self.tests().collect();
-        let shared_costs = self.costs(|arrow| arrow.weight().tie != Tie::NEAR);
+        let shared_costs = self.costs(|arrow| arrow.weight().tie != Tie::NEAR, |_| 0);
         let mut reasons = Vec::new();
         for tests in tests.chunks(TestSet::BITS as usize) {
             let reached = self.reached_by(tests.iter().map(|test| indices[test]));
@@ -105,7 +111,7 @@ impl Selection<'_> {
                 // The cheapest chain of all seldom has a guard that the test does not reach.
                 let chain = self
                     .chain(indices[test], &shared_costs, &holds)
-                    .or_else(|| self.chain(indices[test], &self.costs(holds), &holds));
+                    .or_else(|| self.chain(indices[test], &self.costs(holds, |_| 0), &holds));
                 reasons.push(chain.unwrap_or_default());
             }
         }

@@ -30,11 +30,13 @@ impl<'g> Search<'g> {
     }
 
     fn start_at(&mut self, node: NodeRef, tie: Tie) {
+        self.changed.insert(node);
+        self.changed_files.insert(node.file);
         self.add(self.change, Vertex::Node(node), tie);
         match self.graph.definition(node) {
             (source, None) => self.add(self.change, Vertex::Path(&source.path), tie),
             (source, Some(symbol))
-                if is_set_on_load(source, symbol) && self.function_around(node).is_none() =>
+                if is_set_on_load(source, symbol) && self.graph.function_around(node).is_none() =>
             {
                 let index = self.index(Vertex::Node(node));
                 self.add_file(index, node.file, Tie::ON_LOAD);
@@ -48,6 +50,7 @@ impl<'g> Search<'g> {
         let mut containers = Vec::new();
         for &(node, change) in &comparison.nodes {
             self.note_subject(comparison.side(change), node);
+            self.changed_files.insert(node.file);
             if change == Change::Removed {
                 self.start_at_removed(&comparison.before, node);
                 continue;
@@ -83,6 +86,7 @@ impl<'g> Search<'g> {
         };
         match before.container(node) {
             Some(class) if self.graph.locate(class).is_some() => {
+                self.changed.insert(class);
                 self.add(self.change, Vertex::Node(class), Tie::LOST_MEMBER);
             }
             Some(_) => {}

@@ -46,6 +46,10 @@ pub enum Group<'g> {
     /// What loads modules by name: the functions in this package, and those of the tests.
     Loaders(&'g str),
     Starters(Runtime),
+    /// The test code that can run a Python file without an import that we see.
+    AnyLoader,
+    /// What takes this module as a value, and so can look up its exports.
+    Holders(&'g str),
     Browsers,
 }
 
@@ -84,6 +88,7 @@ impl Tie {
     pub const SET_UP: Self = Self::new("is set up by", 4);
     pub const SAME_UNIT: Self = Self::new("is built with", 4);
     pub const RESOURCE: Self = Self::new("may open", 6);
+    pub const HELD: Self = Self::new("takes the whole module of", 5);
     pub const LOADED: Self = Self::new("may load by name", 8);
     pub const STARTED: Self = Self::new("may start", 10);
     /// From a method to its class. It selects nothing, and only ranks the class's users higher.

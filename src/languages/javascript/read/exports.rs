@@ -172,7 +172,10 @@ impl<'s> Walker<'_, 's> {
             |name: &IdentifierReference| self.values.get(&name.name).is_some_and(|it| !it.named.is_known());
         let is_name = matches!(inner, Expression::Identifier(name) if !is_local(name));
         let is_whole_import = is_required(inner) && site.name == names::DEFAULT;
-        if is_name || is_whole_import || inner.is_assignment() || inner.evaluate_to_undefined() {
+        if is_name {
+            return self.used_as(value, EdgeType::References);
+        }
+        if is_whole_import || inner.is_assignment() || inner.evaluate_to_undefined() {
             return self.value(value);
         }
         // It must not share a symbol with the variable that it is made from.

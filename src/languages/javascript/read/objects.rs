@@ -110,7 +110,7 @@ impl<'s> Walker<'_, 's> {
             && (property.shorthand || is_export)
             && self.lookup(self.text(identifier.span)).named.is_known()
         {
-            return self.value(value);
+            return self.used_as(value, if is_export { EdgeType::References } else { EdgeType::Reads });
         }
         if is_data && is_export {
             return self.exported_data(site, value);
