@@ -53,6 +53,11 @@ pub fn can_inherit(source: &Source, class: &Symbol) -> bool {
         || source.facts.binding(source.facts.find_symbol(class.key), Slot::Bases).is_some()
 }
 
+/// Whether an object in the file's language has only the members that its class and bases declare.
+pub fn has_fixed_members(source: &Source) -> bool {
+    matches!(&*source.class.language, "go" | "java" | "csharp")
+}
+
 /// A block that implements a trait apart from the type's definition.
 pub struct TraitBlock<'f> {
     /// The type, if the file defines it. Otherwise what is around the block.

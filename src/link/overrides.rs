@@ -59,6 +59,13 @@ pub(super) fn add(resolver: &mut Resolver, edges: &mut Vec<Edge>) -> Vec<SymbolK
     outside_overriders
 }
 
+impl Resolver<'_> {
+    /// Whether the class, or any type above it, has a base that is outside the project or unknown.
+    pub fn has_outside_base(&mut self, class: Def) -> bool {
+        supertypes(self, class).has_outside_base
+    }
+}
+
 impl Hierarchy {
     /// The members of this name above `class`, but for those that another of them overrides.
     fn overridden(&mut self, resolver: &mut Resolver, class: Def, name: &str) -> Vec<Def> {

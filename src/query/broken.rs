@@ -32,9 +32,14 @@ pub struct Broken {
 impl Comparison {
     /// One for each line and each name that went, tests last and otherwise by place.
     pub fn broken(&self) -> Vec<Broken> {
-        let mut lost = FxHashMap::<FileId, Vec<Use>>::default();
         let carried = self.members_of_new_types();
-        for usage in self.uses(Change::Removed).filter(|usage| self.is_to_blame(usage, &carried)) {
+        self.lines_without(|usage| self.is_to_blame(usage, &carried))
+    }
+
+    /// As [`Self::broken`], for the uses that went and that `is_asked` picks.
+    pub fn lines_without(&self, is_asked: impl Fn(&Use) -> bool) -> Vec<Broken> {
+        let mut lost = FxHashMap::<FileId, Vec<Use>>::default();
+        for usage in self.uses(Change::Removed).filter(is_asked) {
             lost.entry(usage.owner).or_default().push(usage);
         }
         let mut broken = Vec::new();
@@ -230,7 +235,11 @@ impl Comparison {
                 && !is_imported_anew([old_facts, new_facts], self.before.name(usage.used))
             {
                 let user = NodeRef { file, symbol: new_facts.scope_key(reference.from) };
-                broken.push(self.at(usage, user, reference.line));
+                // The first use that was spelled so may have named a base, where this one does not.
+                let is_base = |edge_type| matches!(edge_type, EdgeType::Inherits | EdgeType::Implements);
+                let differs = is_base(usage.edge_type) && !is_base(reference.edge_type);
+                let edge_type = if differs { EdgeType::References } else { usage.edge_type };
+                broken.push(self.at(&Use { edge_type, ..**usage }, user, reference.line));
             }
         }
         // An override names nothing, and is broken while it stands with no base left.

@@ -28,10 +28,12 @@ pub fn unmet(comparison: &Comparison) -> Vec<Broken> {
             let names = lost.get(&(block.owner, block.trait_name())).into_iter().flatten();
             for name in names.filter(|&&name| block.methods().all(|own| own != name)) {
                 let user = NodeRef { file, symbol: block.owner };
-                let mut namesakes = methods.get(name).into_iter().flatten().copied();
-                let own = namesakes.clone().find(|&method| before.container(method) == Some(user));
-                let gone = || namesakes.find(|&method| graph.locate(method).is_none());
-                if let Some(used) = own.or_else(gone).filter(|&used| is_required(comparison, block, used)) {
+                let namesakes = methods.get(name).into_iter().flatten().copied();
+                let required = namesakes.filter(|&method| is_required(comparison, block, method));
+                let distance = |&method: &NodeRef| {
+                    (before.container(method) != Some(user), graph.locate(method).is_some())
+                };
+                if let Some(used) = required.min_by_key(distance) {
                     let edge_type = EdgeType::Implements;
                     unmet.push(Broken { user, line: block.line, used, edge_type, is_certain: true });
                 }

@@ -67,7 +67,7 @@ fn judge(
     Some(Broken { user: class, line, used: method, edge_type: EdgeType::Implements, is_certain })
 }
 
-fn uses_of_bases(graph: &Snapshot, class: NodeRef) -> Vec<Use<'_>> {
+pub fn uses_of_bases(graph: &Snapshot, class: NodeRef) -> Vec<Use<'_>> {
     let (mut traversal, mut uses) = (Traversal::new(graph, Outgoing, BASES, &[class]), Vec::new());
     while !traversal.frontier().is_empty() {
         for usage in traversal.expand() {

@@ -5,6 +5,7 @@ mod contracts;
 mod conversions;
 mod cycles;
 mod imports;
+mod inherited;
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -84,6 +85,7 @@ pub fn answer(service: &Service, params: &CheckParams) -> Result<(Clock, Respons
     };
     if let Some(comparison) = &comparison {
         let (mut broken, rejected) = (comparison.broken(), conversions::rejected(comparison, service));
+        broken.extend(inherited::lost(comparison, &broken));
         broken.extend(contracts::unmet(comparison, &rejected));
         broken.extend(blocks::unmet(comparison));
         check.broken = links(comparison, &broken, &rejected, true, limit);

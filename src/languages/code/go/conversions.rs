@@ -128,12 +128,13 @@ impl Reader<'_, '_, '_, '_> {
         *self.symbols.get(&(self.w.out.line_of(name.start_byte()), self.w.text(name).to_owned()))?
     }
 
-    /// The walk does not work out what `&x` or `(x)` is where it has no use for that.
+    /// The walk does not work out what `&x` or `x + y` is where it has no use for that.
     fn value(&self, node: Node) -> ExprId {
         match (self.w.value_of(node), node.kind()) {
-            (UNKNOWN, "unary_expression" | "parenthesized_expression") => {
-                node.named_child(0).map_or(UNKNOWN, |operand| self.value(operand))
-            }
+            (
+                UNKNOWN,
+                "unary_expression" | "parenthesized_expression" | "binary_expression" | "slice_expression",
+            ) => node.named_child(0).map_or(UNKNOWN, |operand| self.value(operand)),
             (value, _) => value,
         }
     }
