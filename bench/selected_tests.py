@@ -18,10 +18,13 @@ from judging import SCRIPTS, scratch_copy
 from shell import BenchError, run
 
 TUNING = (
-    *("flask==3.1.2", "Mako==1.3.10", "werkzeug==3.1.3"),
-    *("boltons==25.0.0", "funcy==2.0", "networkx==3.4.2"),
+    *("flask==3.1.2", "Mako==1.3.10", "werkzeug==3.1.3", "jinja2==3.1.6"),
+    *("boltons==25.0.0", "funcy==2.0", "networkx==3.4.2", "toolz==1.0.0"),
 )
-HELD_OUT = ("jinja2==3.1.6", "click==8.2.1", "toolz==1.0.0", "petl==1.7.15", "cachetools==5.5.2")
+HELD_OUT = (
+    *("click==8.2.1", "petl==1.7.15", "cachetools==5.5.2"),
+    *("sqlparse==0.4.4", "validators==0.34.0", "pyrsistent==0.20.0"),
+)
 FUNCTIONS = 150
 FIRST = 5
 TRACER = SCRIPTS / "traced_tests.py"

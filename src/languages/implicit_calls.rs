@@ -97,6 +97,24 @@ pub fn has_calling_base(
     names.any(|name| !is_own(name) && !is_among(name, PLAIN_BASES))
 }
 
+/// Whether the method runs each time that a class which extends its own is defined.
+pub fn is_run_for_heirs(source: &Source, method: &Symbol) -> bool {
+    matches!(
+        (&*source.class.language, source.facts.text(method.name)),
+        ("python", "__init_subclass__" | "__class_getitem__")
+            | ("ruby", "inherited" | "included" | "extended")
+    )
+}
+
+/// Whether the class may have a metaclass of this name, which then runs when it or an heir is defined.
+pub fn may_have_metaclass(source: &Source, class: &Symbol, name: &str) -> bool {
+    let (facts, bases) = (&source.facts, source.facts.text(class.signature));
+    source.class.language == "python"
+        && class.node_type == NodeType::Class
+        && ((bases.contains("metaclass") && bases.contains(name))
+            || facts.decorators(class).any(|decorator| decorator.ends_with("metaclass")))
+}
+
 /// Whether the runtime calls this function of a file or package by its name alone.
 pub fn is_run_on_load(source: &Source, symbol: &Symbol) -> bool {
     let name = source.facts.text(symbol.name);

@@ -11,10 +11,15 @@ mod unseen_calls;
 pub use inert_uses::{Annotations, declaration_test, unevaluated_names};
 pub use runnable::{is_inline_test, is_runnable, is_test_support};
 pub use runners::{Invocation, Runner, invocation};
-pub use set_up::{RUNNER_SETTINGS, governed_by, is_paper, is_settings_code, may_be_set_up_file, naming_part};
+pub use set_up::{
+    RUNNER_SETTINGS, governed_by, is_packaging_script, is_paper, is_settings_code, may_be_set_up_file,
+    naming_part,
+};
 pub use shell::{ShellCommands, shell_commands};
 pub use units::{Runtime, Unit, class_path_of, is_command, is_page, package_files, package_of, unit_of};
-pub use unseen_calls::{TestRole, inspections, may_be_plugin, own_lookups, passes_module_on, spelled_module};
+pub use unseen_calls::{
+    ScopedLine, TestRole, inspections, may_be_plugin, own_lookups, passes_module_on, spelled_module,
+};
 
 use crate::extract::{BindingKey, Expr, Facts};
 use crate::link::Source;

@@ -1,6 +1,7 @@
 //! The files that a runner or a build reads without any import.
 
 use super::SCRIPTS;
+use crate::languages::unseen_uses::is_script;
 use crate::link::Source;
 use crate::model::{Category, FileClass, path};
 
@@ -90,6 +91,11 @@ pub fn governed_by(file: &str) -> Option<(&str, &'static [&'static str])> {
 /// `conftest.py` also govern their folders, but hold ordinary code.
 pub fn is_settings_code(source: &Source) -> bool {
     source.class.language != "python" && governed_by(&source.path).is_some()
+}
+
+/// Whether the file only says how to install the project. No test runs it, nor what it calls.
+pub fn is_packaging_script(source: &Source) -> bool {
+    path::file_name(&source.path) == "setup.py" && is_script(source)
 }
 
 /// Whether the file is about the project, as its licence and its editor's settings are, so that

@@ -1,9 +1,10 @@
 //! The files that can run code which they are not seen to use.
 
+use rustc_hash::FxHashSet;
 use strum::VariantArray;
 
 use super::{is_program, is_runnable, is_test_support, names_any, spells_any};
-use crate::extract::{Expr, ExprId, Facts, Scope};
+use crate::extract::{Expr, ExprId, Facts, Scope, Spelling};
 use crate::link::Source;
 use crate::model::EdgeType;
 
@@ -83,6 +84,9 @@ const BROWSER_DRIVERS: [&str; 13] = [
     "DuskTestCase",
 ];
 
+/// A definition, or with `None` the whole file, and a line of it.
+pub type ScopedLine = (Scope, u32);
+
 /// A part that a file plays in choosing tests. The graph lists the files of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, VariantArray)]
 pub enum TestRole {
@@ -96,6 +100,8 @@ pub enum TestRole {
     Browser,
     /// It is Python test code that changes where imports look, so that its own may not resolve.
     PathSetter,
+    /// It is Python test code that may look up a member by a computed name.
+    Reflector,
 }
 
 impl TestRole {
@@ -114,12 +120,13 @@ impl TestRole {
                 names_any(facts, &STARTERS) || decorators.any(|name| STARTERS.contains(&name))
             }
             Self::Browser => names_any(facts, &BROWSER_DRIVERS),
+            Self::Reflector => is_python && names_any(facts, &["getattr"]),
             Self::PathSetter => is_python && sets_import_path(facts),
         }
     }
 
-    /// The definitions in a file of this role that play it, each with its line. `None` is the whole file.
-    pub fn players(self, source: &Source) -> Vec<(Scope, u32)> {
+    /// The definitions in a file of this role that play it.
+    pub fn players(self, source: &Source) -> Vec<ScopedLine> {
         let facts = &source.facts;
         match self {
             Self::Loader => places_naming(facts, &LOADING_FUNCTIONS),
@@ -132,17 +139,26 @@ impl TestRole {
                 let scopes: Vec<_> = starting.map(|reference| (reference.from, reference.line)).collect();
                 if scopes.is_empty() { vec![(None, 0)] } else { scopes }
             }
+            Self::Reflector => {
+                let spelled = facts
+                    .references()
+                    .filter(|reference| matches!(reference.name, Some((_, Spelling::String))));
+                let spelled: FxHashSet<_> = spelled.map(|reference| reference.line).collect();
+                let mut lookups = places_naming(facts, &["getattr"]);
+                lookups.retain(|(_, line)| !spelled.contains(line));
+                lookups
+            }
             _ => vec![(None, 0)],
         }
     }
 }
 
 /// The places where a module looks up its own definitions by a computed name.
-pub fn own_lookups(source: &Source) -> Vec<(Scope, u32)> {
+pub fn own_lookups(source: &Source) -> Vec<ScopedLine> {
     if source.class.language == "python" { places_naming(&source.facts, &["globals"]) } else { Vec::new() }
 }
 
-fn places_naming(facts: &Facts, names: &[&str]) -> Vec<(Scope, u32)> {
+fn places_naming(facts: &Facts, names: &[&str]) -> Vec<ScopedLine> {
     let naming = facts.references().filter(|reference| {
         let name = reference.name.map_or("", |(name, _)| facts.text(name));
         reference.edge_type != EdgeType::ImportsName && names.contains(&name)
@@ -181,7 +197,7 @@ pub fn may_be_plugin(source: &Source) -> bool {
 }
 
 /// In Python, the places that may look into an imported module. Elsewhere any import may take it whole.
-pub fn inspections(source: &Source) -> Option<Vec<(Scope, u32)>> {
+pub fn inspections(source: &Source) -> Option<Vec<ScopedLine>> {
     const FUNCTIONS: [&str; 5] = ["getattr", "vars", "getmembers", "dir", "from_object"];
     let facts = &source.facts;
     let places = || if names_any(facts, &FUNCTIONS) { places_naming(facts, &FUNCTIONS) } else { Vec::new() };

@@ -3,22 +3,22 @@
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::NodeIndex;
 
-use super::search::Search;
+use super::search::{Search, is_own_use};
 use super::steps::{Group, Step, Tie, Vertex};
 use crate::graph::Use;
 use crate::languages::implicit_calls::{
-    active_decorators, has_reflection, is_protocol_method, is_run_on_load, is_set_on_load, last_name,
-    may_register, runs_on_load,
+    active_decorators, has_reflection, is_protocol_method, is_run_for_heirs, is_run_on_load, is_set_on_load,
+    last_name, may_have_metaclass, may_register, runs_on_load,
 };
 use crate::languages::name_scope;
-use crate::languages::test_conventions::{Users, is_inline_test, is_settings_code, package_files};
+use crate::languages::test_conventions::{Runtime, Users, is_inline_test, is_settings_code, package_files};
 use crate::model::{EdgeType, FileId, NodeRef, NodeType, path};
 
 /// More namesakes than this make a possible use no less likely.
 const MAX_RIVALS: usize = 64;
 
 impl<'g> Search<'g> {
-    /// `uses` are its sure uses, whose steps have been added. `is_listed` says that it is in a list of exports.
+    /// `uses` are its sure uses, whose steps have been added. `is_listed` says that a list of exports has it.
     pub fn add_ties_of_definition(&mut self, index: NodeIndex, node: NodeRef, uses: &[Use], is_listed: bool) {
         let (source, Some(symbol)) = self.graph.definition(node) else { return };
         let kind = self.kind(node.file);
@@ -26,7 +26,8 @@ impl<'g> Search<'g> {
             self.add(index, Vertex::Test(node.file), Tie::SILENT);
         }
         let container = self.graph.container(node);
-        let mut users = self.users(uses);
+        // A method that names its own class is no reason for that class to exist.
+        let mut users = self.users(uses.iter().filter(|usage| !is_own_use(usage, symbol)));
         // A constructor counts wherever its class does, and no product calls a test.
         let is_test_function =
             is_inline_test(source, symbol) && container.is_none_or(|owner| !self.graph.is_class(owner));
@@ -37,6 +38,15 @@ impl<'g> Search<'g> {
             && let Some(function) = self.graph.function_around(node)
         {
             return self.add(index, Vertex::Node(function), Tie::IN_FUNCTION);
+        }
+        if symbol.node_type == NodeType::Class {
+            for usage in uses.iter().filter(|usage| usage.edge_type == EdgeType::References) {
+                if let (user_source, Some(user)) = self.graph.definition(usage.user)
+                    && may_have_metaclass(user_source, user, source.facts.text(symbol.name))
+                {
+                    self.add(index, Vertex::Defining(usage.user), Tie::HOOKED);
+                }
+            }
         }
         match container {
             Some(container) => self.add_ties_of_member(index, node, container, users),
@@ -66,10 +76,7 @@ impl<'g> Search<'g> {
                 for usage in &uses {
                     self.add_use(group_index, usage, Tie::POSSIBLE);
                 }
-                // The group is shared, so who asked first must not matter.
-                let others: Vec<_> =
-                    uses.iter().map(|usage| Use { used: NodeRef::file(node.file), ..*usage }).collect();
-                let users = self.users(&others);
+                let users = self.users(uses.iter());
                 self.possible_users.insert(group_index, users);
                 users
             }
@@ -108,6 +115,32 @@ impl<'g> Search<'g> {
             || (users == Users::Nobody && has_reflection(source));
         if is_unnamed {
             self.add(index, Vertex::Node(container), Tie::UNNAMED_CALL);
+        } else if users == Users::OnlyTests && Runtime::of(source) == Runtime::Python {
+            // A test may as well take the method's name from a table.
+            let guard = Some(self.index(Vertex::Node(container)));
+            self.add_step(
+                index,
+                Vertex::Group(Group::Reflectors),
+                Step { tie: Tie::LOOKED_UP, line: 0, guard },
+            );
+        }
+        if is_run_for_heirs(source, symbol) {
+            self.add_heirs(index, container);
+        }
+    }
+
+    /// A class is defined when its file is imported, or when the function around it runs.
+    pub fn add_ties_of_defining(&mut self, index: NodeIndex, class: NodeRef) {
+        match self.graph.function_around(class) {
+            Some(function) => self.add(index, Vertex::Node(function), Tie::IN_FUNCTION),
+            None => self.add_file(index, class.file, Tie::ON_LOAD),
+        }
+        self.add_heirs(index, class);
+    }
+
+    fn add_heirs(&mut self, index: NodeIndex, class: NodeRef) {
+        for usage in self.graph.uses(class, Incoming).filter(|usage| usage.edge_type == EdgeType::Inherits) {
+            self.add(index, Vertex::Defining(usage.user), Tie::HOOKED);
         }
     }
 
@@ -167,10 +200,7 @@ impl<'g> Search<'g> {
             graph.uses(node, Outgoing).any(|usage| {
                 usage.lines.first().is_some_and(|&line| line < symbol.name_line)
                     && graph.name(usage.used) == name
-                    && graph
-                        .definition(usage.used)
-                        .1
-                        .is_some_and(|used| used.parent.is_none() && !used.is_variable())
+                    && matches!(graph.definition(usage.used), (_, Some(used)) if used.parent.is_none() && !used.is_variable())
             })
         };
         active_decorators(source, symbol).any(|decorator| {

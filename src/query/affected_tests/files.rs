@@ -7,8 +7,8 @@ use super::search::Search;
 use super::steps::{Group, Tie, Vertex};
 use crate::graph::Snapshot;
 use crate::languages::test_conventions::{
-    RUNNER_SETTINGS, Runtime, TestRole, Unit, class_path_of, governed_by, is_command, is_page, is_paper,
-    is_program, may_be_set_up_file, naming_part, unit_of,
+    RUNNER_SETTINGS, Runtime, TestRole, Unit, class_path_of, governed_by, is_command, is_packaging_script,
+    is_page, is_paper, is_program, may_be_set_up_file, naming_part, unit_of,
 };
 use crate::link::Source;
 use crate::model::test_names::is_test_code;
@@ -39,6 +39,9 @@ impl<'g> Search<'g> {
     fn add_ties_of_program(&mut self, index: NodeIndex, holder: &'g Snapshot, file: FileId) {
         let entry = holder.entry(file);
         let (source, folder) = (&*entry.source, path::parent(&entry.source.path));
+        if is_packaging_script(source) && !self.changed_files.contains(&file) {
+            return;
+        }
         if let Some((folder, languages)) = governed_by(&source.path) {
             self.add(index, Vertex::Group(Group::Below(folder, languages)), Tie::SET_UP);
             // A sample package among the tests may be put on the path by one of them.
@@ -138,6 +141,7 @@ impl<'g> Search<'g> {
                     |source: &Source| source.is_test_code || path::is_within(&source.path, package);
                 return self.add_players(index, TestRole::Loader, is_member);
             }
+            Group::Reflectors => return self.add_players(index, TestRole::Reflector, |_| true),
             Group::AnyLoader => {
                 self.add(index, Vertex::Group(Group::Loaders("")), Tie::SILENT);
                 self.add(index, Vertex::Group(Group::Starters(Runtime::Python)), Tie::SILENT);

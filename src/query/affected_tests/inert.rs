@@ -3,7 +3,7 @@
 use petgraph::Direction::Incoming;
 use rustc_hash::FxHashMap;
 
-use super::search::Search;
+use super::search::{Search, is_own_use};
 use crate::graph::Use;
 use crate::languages::implicit_calls::active_decorators;
 use crate::languages::test_conventions::{Annotations, declaration_test, is_inline_test, unevaluated_names};
@@ -41,8 +41,7 @@ impl Search<'_> {
         };
         let mut inert: Vec<_> = uses.extract_if(.., is_inert).collect();
         // Objects that nothing is seen to make come from somewhere, and show only where their type is named.
-        let is_made = |usage: &Use| usage.user != node && self.graph.container(usage.user) != Some(node);
-        if is_same_class && !uses.iter().any(is_made) {
+        if is_same_class && uses.iter().all(|usage| is_own_use(usage, symbol)) {
             uses.extend(inert.extract_if(.., |usage| !usage.user.is_file()));
         }
         inert.iter().any(|usage| usage.user.is_file())

@@ -5,12 +5,11 @@ use petgraph::graph::NodeIndex;
 
 use super::search::Search;
 use super::steps::{Group, Step, Tie, Vertex};
-use crate::extract::Scope;
 use crate::graph::{Snapshot, Use};
 use crate::languages::implicit_calls::{SubclassLookup, active_decorators, runs_on_load};
 use crate::languages::test_conventions::{
-    Runtime, TestRole, inspections, is_command, is_program, is_runnable, is_test_support, may_be_plugin,
-    own_lookups, package_of, passes_module_on, spelled_module,
+    Runtime, ScopedLine, TestRole, inspections, is_command, is_program, is_runnable, is_test_support,
+    may_be_plugin, own_lookups, package_of, passes_module_on, spelled_module,
 };
 use crate::languages::unseen_uses::{ImportForm, Imports, is_module, may_register_heirs};
 use crate::link::Source;
@@ -87,7 +86,7 @@ impl<'g> Search<'g> {
     fn add_holder(&mut self, index: NodeIndex, import: &Use, module: &str) {
         let importer = self.graph.entry(import.owner);
         let source = &*importer.source;
-        let places = inspections(source);
+        let places = self.inspections.entry(import.owner).or_insert_with(|| inspections(source)).clone();
         // An importer that names some of the members is taken to name all that it needs.
         let names_members = || {
             importer.edges.iter().any(|edge| edge.target.file == import.used.file && !edge.target.is_file())
@@ -113,7 +112,7 @@ impl<'g> Search<'g> {
         }
     }
 
-    fn add_places(&mut self, index: NodeIndex, file: FileId, places: Vec<(Scope, u32)>, tie: Tie) {
+    fn add_places(&mut self, index: NodeIndex, file: FileId, places: Vec<ScopedLine>, tie: Tie) {
         for (scope, line) in places {
             let symbol = self.graph.entry(file).source.facts.scope_key(scope);
             self.add_step(index, Vertex::Node(NodeRef { file, symbol }), Step { tie, line, guard: None });

@@ -9,9 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::inert::InertUses;
 use super::selection::Selection;
 use super::steps::{Step, StepGraph, Tie, Vertex};
+use crate::extract::Symbol;
 use crate::graph::{Snapshot, Steps, Traversal, Use};
 use crate::languages::implicit_calls::{first_line_not_run_on_load, runs_on_load, runs_where_named};
-use crate::languages::test_conventions::{Unit, Users, is_runnable, is_test_support, unit_of};
+use crate::languages::test_conventions::{ScopedLine, Unit, Users, is_runnable, is_test_support, unit_of};
 use crate::model::{EdgeType, FileId, NodeRef, NodeType, SymbolKey};
 
 /// Dispatch is left to `definitions`, since it holds only for the tests that reach the class.
@@ -42,6 +43,8 @@ pub struct Search<'g> {
     users: FxHashMap<NodeRef, (NodeIndex, u32)>,
     kinds: FxHashMap<FileId, Kind>,
     pub imported: FxHashMap<FileId, bool>,
+    /// For each importer, the places that may look into a module.
+    pub inspections: FxHashMap<FileId, Option<Vec<ScopedLine>>>,
     pub inert: InertUses<'g>,
     /// For each group of undecided uses, who has them.
     pub possible_users: FxHashMap<NodeIndex, Users>,
@@ -61,7 +64,7 @@ impl<'g> Search<'g> {
         let mut steps = StepGraph::default();
         let change = steps.add_node(Vertex::Change);
         let (indices, users, kinds, imported, inert, possible_users, runner_settings) = Default::default();
-        let (subjects, added, changed, changed_files) = Default::default();
+        let (inspections, subjects, added, changed, changed_files) = Default::default();
         Self {
             graph,
             root,
@@ -71,6 +74,7 @@ impl<'g> Search<'g> {
             users,
             kinds,
             imported,
+            inspections,
             inert,
             possible_users,
             runner_settings,
@@ -101,6 +105,7 @@ impl<'g> Search<'g> {
                 }
                 Vertex::Path(path) => self.add_ties_of_path(index, path),
                 Vertex::Loading(file) => self.add_loaders(index, &self.graph.entry(file).source),
+                Vertex::Defining(class) => self.add_ties_of_defining(index, class),
                 Vertex::Group(group) => self.add_members(index, group),
                 Vertex::Change | Vertex::Test(_) => {}
             }
@@ -207,10 +212,10 @@ impl<'g> Search<'g> {
         })
     }
 
-    /// The strongest of the users, leaving out what a definition does to itself.
-    pub fn users(&mut self, uses: &[Use]) -> Users {
+    /// The strongest of the users.
+    pub fn users<'u>(&mut self, uses: impl Iterator<Item = &'u Use<'u>>) -> Users {
         let mut users = Users::Nobody;
-        for usage in uses.iter().filter(|usage| usage.user != usage.used) {
+        for usage in uses {
             if !self.kind(usage.user.file).is_support {
                 return Users::Product;
             }
@@ -218,4 +223,10 @@ impl<'g> Search<'g> {
         }
         users
     }
+}
+
+/// Whether the use lies within the text of `used`, the definition that it names.
+pub fn is_own_use(usage: &Use, used: &Symbol) -> bool {
+    let is_inside = |line: &u32| (used.lines[0]..=used.lines[1]).contains(line);
+    usage.owner == usage.used.file && !usage.lines.is_empty() && usage.lines.iter().all(is_inside)
 }

@@ -171,7 +171,7 @@ impl Selection<'_> {
 
     fn item(&self, vertex: NodeIndex) -> Option<Item> {
         match self.steps[vertex] {
-            Vertex::Node(node) => Some(Item::of(self.graph, node)),
+            Vertex::Node(node) | Vertex::Defining(node) => Some(Item::of(self.graph, node)),
             Vertex::Test(file) | Vertex::Loading(file) => Some(Item::of(self.graph, NodeRef::file(file))),
             Vertex::Path(path) => {
                 let node_type = FileClass::of(path).node_type;

@@ -21,6 +21,8 @@ pub enum Vertex<'g> {
     Test(FileId),
     /// Whatever loads the file without an import that we see.
     Loading(FileId),
+    /// The statement that defines a class, where a metaclass or a base's hook runs changed code for it.
+    Defining(NodeRef),
     /// Many vertices that depend on many others. It keeps the number of steps linear.
     Group(Group<'g>),
 }
@@ -48,6 +50,8 @@ pub enum Group<'g> {
     Starters(Runtime),
     /// The test code that can run a Python file without an import that we see.
     AnyLoader,
+    /// The tests that look up members by a computed name.
+    Reflectors,
     /// What takes this module as a value, and so can look up its exports.
     Holders(&'g str),
     Browsers,
@@ -89,6 +93,8 @@ impl Tie {
     pub const SAME_UNIT: Self = Self::new("is built with", 4);
     pub const RESOURCE: Self = Self::new("may open", 6);
     pub const HELD: Self = Self::new("takes the whole module of", 5);
+    pub const LOOKED_UP: Self = Self::new("may look up by name", 6);
+    pub const HOOKED: Self = Self::new("is defined through", 1);
     pub const LOADED: Self = Self::new("may load by name", 8);
     pub const STARTED: Self = Self::new("may start", 10);
     /// From a method to its class. It selects nothing, and only ranks the class's users higher.
