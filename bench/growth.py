@@ -1,116 +1,160 @@
-"""Time `refs`, `check` and `unused` on generated projects of two sizes, by the daemon's CPU time."""
+"""Time generated projects of a usual size and of ten times that, along one dimension each."""
 
 import argparse
+import json
+import socket
+import sys
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
-import answers
 import rpc
-import toolchains
-from shell import commit_tree
-from usage import cpu_seconds
+from rows import duration
+from shell import BenchError, commit_tree, run
+from timing import median_of, seconds
+from toolchains import build_freshgraph
+from trial import scratch_environment
 
-Files = dict[str, str]
-FACTOR = 4
+FACTOR = 10
 PER_FILE = 100
+SETTLE_SECONDS = 1
+COLUMNS = ["Dimension", "Size", "First index", "Save", "Question", "Answer"]
+Files = dict[str, str]
 
 
-class Case(NamedTuple):
-    size: int
+def python_users(size: int, header: str, use: str) -> Files:
+    body = "".join(f"def user_{number}(thing):\n    {use}\n" for number in range(PER_FILE))
+    return {f"users/m{number}.py": header + body for number in range(size // PER_FILE)}
+
+
+def uses(size: int) -> Files:
+    users = python_users(size, "from core import settle\n", "settle()")
+    return {"core.py": "def settle():\n    pass\n", **users}
+
+
+def undecided_uses(size: int) -> Files:
+    core = "class Cart:\n    def settle(self):\n        pass\n"
+    return {"core.py": core, **python_users(size, "", "thing.settle()")}
+
+
+def implementers(size: int) -> Files:
+    files = {
+        "go.mod": "module example.com/shop\n",
+        "core/core.go": "package core\n\ntype Settler interface {\n\tSettle()\n}\n",
+    }
+    for number in range(size // PER_FILE):
+        types = (f"type T{n} struct{{}}\n\nfunc (T{n}) Settle() {{}}\n" for n in range(PER_FILE))
+        files[f"p{number}/types.go"] = f"package p{number}\n\n" + "\n".join(types)
+    return files
+
+
+def routes(size: int) -> Files:
+    files = {"core.py": "from flask import Flask\n\napp = Flask(__name__)\n"}
+    for number in range(size // PER_FILE):
+        views = (
+            f'@app.get("/area{number}/item{n}/<key>")\ndef view_{n}(key):\n    pass\n'
+            for n in range(PER_FILE)
+        )
+        files[f"views/m{number}.py"] = "from core import app\n" + "".join(views)
+        requests = (f'fetch("/area{number}/item{n}/1");\n' for n in range(PER_FILE))
+        files[f"web/m{number}.js"] = "".join(requests)
+    return files
+
+
+def rules(size: int) -> Files:
+    files = {"core.py": "def settle():\n    pass\n", "freshgraph.toml": ""}
+    for area in range(size):
+        files["freshgraph.toml"] += (
+            f'[[rules]]\nfrom = "area{area}"\nmay_not_import = "area{(area + 1) % size}"\n'
+        )
+        files |= {f"area{area}/m{n}.py": "from core import settle\n" for n in range(20)}
+    return files
+
+
+def submodules(size: int) -> Files:
+    files = {"core.py": "def settle():\n    pass\n"}
+    for module in range(size):
+        files |= {f"modules/s{module}/m{n}.py": "def part():\n    pass\n" for n in range(20)}
+    return files
+
+
+@dataclass(frozen=True)
+class Dimension:
+    label: str
+    usual_size: int
     files: Callable[[int], Files]
-    # What `refs` is asked for. Its last name is then renamed, but only in `edited`.
-    target: str
-    edited: str
+    method: str
+    params: dict[str, str]
 
 
-def spread(name: str, head: str, item: str, count: int, per_file: int) -> Files:
-    """Files that have `count` items in all. Each `#` becomes the file's or the item's number."""
-    return {
-        name.replace("#", str(start)): head
-        + "".join(item.replace("#", str(at)) for at in range(start, min(start + per_file, count)))
-        for start in range(0, count, per_file)
-    }
+DIMENSIONS = [
+    Dimension("Uses of one name", 10_000, uses, "refs", {"target": "settle"}),
+    Dimension("Undecided uses", 10_000, undecided_uses, "refs", {"target": "Cart.settle"}),
+    Dimension("Implementers, Go", 1000, implementers, "refs", {"target": "Settler"}),
+    Dimension("Routes and requests", 1000, routes, "routes", {"url": "/area1/item1/7"}),
+    Dimension("Rules", 20, rules, "check", {}),
+    Dimension("Submodules", 10, submodules, "diff", {}),
+]
 
 
-def uses(count: int, per_file: int = PER_FILE) -> Files:
-    users = spread("u#.py", "from core import settle\n", "def f#(): settle()\n", count, per_file)
-    return {"core.py": "def settle(): pass\n", **users}
+def plant(root: Path, files: Files) -> None:
+    """Each folder in `modules` becomes a submodule."""
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    for repository in [*root.glob("modules/*"), root]:
+        commit_tree(repository)
 
 
-def undecided(count: int, per_file: int = PER_FILE) -> Files:
-    users = spread("u#.py", "", "def f#(thing): thing.settle()\n", count, per_file)
-    return {"core.py": "class Cart:\n    def settle(self): pass\n", **users}
+def measure(binary: Path, root: Path, dimension: Dimension) -> list[float]:
+    """The save adds a function to the file that all the others depend on."""
+    freshgraph = partial(run, cwd=root, env=scratch_environment(root))
+    index = seconds(lambda: freshgraph([binary, "index"]))
+    core = next(path for path in (root / "core.py", root / "core/core.go") if path.exists())
+    function = "func added{}() {{}}\n" if core.suffix == ".go" else "def added{}():\n    pass\n"
+    freshgraph([binary, "start"])
+    try:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(json.loads(freshgraph([binary, "status", "--json"]))["socket"])
+            stream = connection.makefile("rwb")
+            client = rpc.Client(stream, stream)
+            time.sleep(SETTLE_SECONDS)
 
+            def save() -> None:
+                with core.open("a") as file:
+                    file.write(function.format(time.monotonic_ns()))
+                client.call("freshness")
 
-def go_types(count: int, per_file: int = PER_FILE) -> Files:
-    item = "type T# struct{}\nfunc (T#) Area() int { return 0 }\nfunc m#() Shape { return T#{} }\n"
-    return {
-        "go.mod": "module shapes\n",
-        "core.go": "package shapes\ntype Shape interface{ Area() int }\n",
-        **spread("t#.go", "package shapes\n", item, count, per_file),
-    }
-
-
-def java_types(count: int, per_file: int = PER_FILE) -> Files:
-    item = "class T# implements Shape { @Override public int area() { return 0; } }\n"
-    types = spread("T#.java", "", item, count, per_file)
-    return {"Shape.java": "interface Shape { int area(); }\n", **types}
-
-
-CASES = {
-    "uses": Case(100_000, uses, "settle", "core.py"),
-    "uses-one-file": Case(100_000, lambda n: uses(n, n), "settle", "core.py"),
-    "undecided": Case(100_000, undecided, "Cart.settle", "core.py"),
-    "undecided-one-file": Case(100_000, lambda n: undecided(n, n), "Cart.settle", "core.py"),
-    "go": Case(10_000, go_types, "Shape.Area", "core.go"),
-    "go-one-file": Case(10_000, lambda n: go_types(n, n), "Shape.Area", "core.go"),
-    "go-types-edited": Case(10_000, lambda n: go_types(n, n), "Shape.Area", "t0.go"),
-    "java": Case(10_000, java_types, "Shape.area", "Shape.java"),
-    "java-one-file": Case(10_000, lambda n: java_types(n, n), "Shape.area", "Shape.java"),
-    "java-types-edited": Case(10_000, lambda n: java_types(n, n), "Shape.area", "T0.java"),
-}
-
-
-def timed(client: rpc.Client, pid: int, method: str, **params: object) -> float:
-    start = cpu_seconds(pid)
-    client.call(method, **params)
-    return cpu_seconds(pid) - start
-
-
-def measure(case: Case, size: int, binary: Path) -> dict[str, float]:
-    with TemporaryDirectory() as folder:
-        root = Path(folder)
-        for name, text in case.files(size).items():
-            (root / name).write_text(text)
-        commit_tree(root)
-        with answers.daemon(binary, root) as client:
-            client.call("freshness")
-            pid = client.call("freshness")["pid"]
-            seconds = {"index": cpu_seconds(pid)}
-            seconds["refs"] = timed(client, pid, "refs", target=case.target, limit=0)
-            seconds["unused"] = timed(client, pid, "unused")
-            name, edited = case.target.rpartition(".")[2], root / case.edited
-            edited.write_text(edited.read_text().replace(name, f"{name}Renamed"))
-            seconds["save"] = timed(client, pid, "freshness")
-            seconds["check"] = timed(client, pid, "check")
-    return seconds
+            ask = partial(client.call, dimension.method, **dimension.params)
+            return [index, *(median_of(11, partial(seconds, work)) for work in (save, ask))]
+    finally:
+        freshgraph([binary, "stop"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)}; all by default")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies each case's size")
     parser.add_argument("--binary", type=Path, help="use this freshgraph instead of building it")
-    arguments = parser.parse_args()
-    binary = (arguments.binary or toolchains.build_freshgraph()).resolve()
-    for name in arguments.cases or CASES:
-        size = int(CASES[name].size * arguments.scale)
-        small, large = (measure(CASES[name], each, binary) for each in (size // FACTOR, size))
-        steps = (f"{step} {small[step] * 1000:.0f} to {large[step] * 1000:.0f}" for step in large)
-        print(f"{name}, {size // FACTOR} to {size}, ms: {'; '.join(steps)}", flush=True)
+    binary = (parser.parse_args().binary or build_freshgraph()).resolve()
+    for cells in (COLUMNS, ["---"] * len(COLUMNS)):
+        print(f"| {' | '.join(cells)} |")
+    for dimension in DIMENSIONS:
+        sizes, figures = [dimension.usual_size, FACTOR * dimension.usual_size], []
+        for size in sizes:
+            with TemporaryDirectory() as folder:
+                root = Path(folder, "project")
+                plant(root, dimension.files(size))
+                figures.append(measure(binary, root, dimension))
+        index, save, answer = (" / ".join(map(duration, row)) for row in zip(*figures, strict=True))
+        size_cell = " / ".join(f"{size:,}" for size in sizes)
+        cells = [dimension.label, size_cell, index, save, f"`{dimension.method}`", answer]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (BenchError, OSError) as error:
+        sys.exit(f"error: {error}")
