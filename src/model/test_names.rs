@@ -3,6 +3,20 @@
 use super::path;
 
 const SCRIPT_EXTENSIONS: [&str; 7] = ["ts", "tsx", "js", "jsx", "mjs", "cjs", "vue"];
+const KINDS_OF_TEST: [&str; 12] = [
+    "acceptance",
+    "api",
+    "browser",
+    "contract",
+    "e2e",
+    "functional",
+    "integration",
+    "regression",
+    "smoke",
+    "system",
+    "ui",
+    "unit",
+];
 
 /// The stem of the file that `file` tests by name: `test_store.py` gives `store`.
 pub fn subject_stem(file: &str) -> Option<&str> {
@@ -40,7 +54,9 @@ pub fn is_test_code(file: &str) -> bool {
         || path::parent(file).split('/').enumerate().any(|(depth, folder)| {
             // Deeper down, `test` is as often a library's support for its users' tests.
             matches!(folder, "tests" | "Tests" | "__tests__" | "__mocks__" | "testdata")
-                || [".Tests", ".UnitTests", "_tests"].iter().any(|ending| folder.ends_with(ending))
+                || [".Tests", ".UnitTests"].iter().any(|ending| folder.ends_with(ending))
+                // Deeper down, `affected_tests` is as likely to be code about tests.
+                || folder.strip_suffix("_tests").is_some_and(|kind| depth == 0 || KINDS_OF_TEST.contains(&kind))
                 || (depth == 0 && matches!(folder, "test" | "spec" | "e2e" | "cypress"))
         })
         || file.contains("src/test/")
