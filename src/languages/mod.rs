@@ -7,6 +7,7 @@ pub mod contracts;
 mod embedded;
 mod formats;
 pub mod implicit_calls;
+pub mod import_advice;
 mod javascript;
 mod python;
 mod scripts;

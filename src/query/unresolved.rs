@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::items::List;
 use crate::graph::Snapshot;
+use crate::languages::import_advice::remedy;
 use crate::model::{FileId, path};
 
 const COMMONEST_LISTED: usize = 5;
@@ -80,21 +81,5 @@ fn cause(Unresolved { specifier, path, .. }: &Unresolved) -> String {
     match specifier.split_once('/') {
         Some((alias, _)) if is_alias => alias.to_owned(),
         _ => specifier.clone(),
-    }
-}
-
-fn remedy(language: &str, specifier: &str) -> &'static str {
-    const MISSING: &str = "the file is missing, generated or excluded; `status PATH` says which, and \
-        `!PATH` in `exclude` brings it in";
-    match language {
-        _ if specifier.starts_with('.') => MISSING,
-        "python" => "the module is generated, or its folder is not known; add that folder to `import_roots`",
-        "javascript" | "typescript" | "vue" | "svelte" | "astro" => {
-            "if it is an alias or is built from other files, map it to its source under `paths` in \
-             tsconfig.json or jsconfig.json"
-        }
-        "go" => "the package is generated or excluded, or its module needs a `use` in go.work or a `replace`",
-        "rust" => "a macro or build script makes it, or the `path` in Cargo.toml or `#[path]` is wrong",
-        _ => MISSING,
     }
 }
