@@ -64,14 +64,13 @@ impl Snapshot {
     /// The sure uses of `node`, and its possible ones: the undecided uses of its name, and the uses
     /// of the methods that it overrides. No possible use is wholly on lines that have a sure one.
     pub fn sure_and_possible_uses(&self, node: NodeRef) -> [Vec<Use<'_>>; 2] {
-        let uses = Traversal::new(self, Incoming, Steps::STATED, &[node]).expand();
-        let (sure, mut possible): (Vec<_>, Vec<_>) =
-            uses.into_iter().partition(|usage| usage.doubt.is_none());
+        let mut sure = Traversal::new(self, Incoming, Steps::STATED, &[node]).expand();
+        let mut possible: Vec<_> = sure.extract_if(.., |usage| usage.doubt.is_some()).collect();
         possible.extend(self.undecided_uses(node));
-        if !possible.is_empty() {
-            let sure_lines: FxHashSet<_> = sure.iter().flat_map(Use::places).collect();
-            possible.retain(|usage| usage.places().any(|place| !sure_lines.contains(&place)));
-        }
+        let owners: FxHashSet<_> = possible.iter().map(|usage| usage.owner).collect();
+        let beside = sure.iter().filter(|usage| owners.contains(&usage.owner));
+        let sure_lines: FxHashSet<_> = beside.flat_map(Use::places).collect();
+        possible.retain(|usage| usage.places().any(|place| !sure_lines.contains(&place)));
         [sure, possible]
     }
 }

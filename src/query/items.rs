@@ -28,17 +28,25 @@ impl<T> List<T> {
 
     /// The `limit` items with the least keys, in order. The others are only counted.
     pub(super) fn least<K: Ord>(limit: usize, all: Vec<T>, key: impl Fn(&T) -> K) -> Self {
-        if limit == 0 {
-            return Self { items: Vec::new(), more: all.len() };
+        let (mut kept, mut more) = (Vec::<(K, T)>::new(), 0);
+        let by_key = |a: &(K, T), b: &(K, T)| a.0.cmp(&b.0);
+        for item in all {
+            let key = key(&item);
+            // After a cut, the item at `limit` is no less than any of those before it.
+            if more > 0 && key > kept[limit].0 {
+                more += 1;
+                continue;
+            }
+            kept.push((key, item));
+            if kept.len() / 2 > limit {
+                kept.select_nth_unstable_by(limit, by_key);
+                more += kept.len() - (limit + 1);
+                kept.truncate(limit + 1);
+            }
         }
-        let mut keyed: Vec<_> = all.into_iter().map(|item| (key(&item), item)).collect();
-        let more = keyed.len().saturating_sub(limit);
-        if more > 0 {
-            keyed.select_nth_unstable_by(limit, |a, b| a.0.cmp(&b.0));
-            keyed.truncate(limit);
-        }
-        keyed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Self { items: keyed.into_iter().map(|(_, item)| item).collect(), more }
+        kept.sort_unstable_by(by_key);
+        more += kept.len().saturating_sub(limit);
+        Self { items: kept.into_iter().take(limit).map(|(_, item)| item).collect(), more }
     }
 
     pub(super) fn map<U>(self, convert: impl FnMut(T) -> U) -> List<U> {

@@ -42,7 +42,7 @@ fn lines_of_use(graph: &Snapshot, node: NodeRef) -> [Vec<Line<'_>>; 2] {
     for class in graph.across_construction(node, Incoming) {
         uses.extend(graph.uses(class, Incoming).filter(|usage| usage.edge_type == EdgeType::Calls));
     }
-    let mut lines = Vec::new();
+    let mut lines = Vec::with_capacity(uses.iter().chain(&possible).map(|usage| usage.lines.len()).sum());
     for usage in uses.into_iter().chain(possible) {
         match usage.lines {
             // A test is tied to its subject by its name, and on no line.
@@ -61,8 +61,8 @@ fn lines_of_use(graph: &Snapshot, node: NodeRef) -> [Vec<Line<'_>>; 2] {
         key.cmp(&other_key).then_with(|| rest(usage).cmp(&rest(other)))
     });
     lines.dedup_by_key(|(line, usage)| (usage.owner, *line));
-    let (sure, possible) = lines.into_iter().partition(|(_, usage)| usage.doubt.is_none());
-    [sure, possible]
+    let possible = lines.extract_if(.., |(_, usage)| usage.doubt.is_some()).collect();
+    [lines, possible]
 }
 
 fn list(graph: &Snapshot, lines: Vec<Line>, limit: usize) -> List<Link> {
