@@ -16,6 +16,8 @@ pub struct Schedule {
     pub scan_took: Duration,
     /// Whether there is freed memory to return to the system.
     pub has_garbage: bool,
+    /// When the pack was last read, unless its pages have been released since.
+    pub last_read: Option<Instant>,
     last_change: Instant,
     next_round: Instant,
     retry_after: Duration,
@@ -27,6 +29,7 @@ impl Default for Schedule {
         Self {
             scan_took: Duration::ZERO,
             has_garbage: true,
+            last_read: Some(now),
             last_change: now,
             next_round: now,
             retry_after: FIRST_RETRY,
@@ -68,7 +71,11 @@ impl Schedule {
 
     pub fn note_change(&mut self, inbox: &Inbox) {
         self.last_change = Instant::now();
-        self.has_garbage = true;
+        self.note_garbage(inbox);
+    }
+
+    pub fn note_garbage(&mut self, inbox: &Inbox) {
+        (self.has_garbage, self.last_read) = (true, Some(Instant::now()));
         self.run_again_soon(inbox);
     }
 

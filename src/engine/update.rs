@@ -129,6 +129,9 @@ impl Engine {
 
     /// Gathers everything that can have changed: settings, HEAD, rules and suspect files.
     fn observe(&mut self, is_barrier: bool) -> Result<Context> {
+        if is_barrier {
+            self.schedule.last_read = Some(Instant::now());
+        }
         self.secure_workspace(is_barrier || self.schedule.is_quiet(&self.shared.inbox))?;
         let (mut context, hints) = self.while_loading(|engine| engine.scan(is_barrier))?;
         let snapshot = || self.shared.contents.read().graph.clone();

@@ -13,6 +13,8 @@ use crate::ua::publish::Occasion;
 
 /// Syntax trees are dropped once nothing has changed for this long.
 const KEEP_TREES: Duration = Duration::from_secs(120);
+/// The pack's pages are left to the system once nothing has read them for this long.
+const KEEP_PAGES: Duration = Duration::from_secs(2);
 /// Reading fewer files than this again at the next start costs less than saving all stamps.
 const STAMPS_WORTH_SAVING: usize = 100;
 
@@ -46,8 +48,7 @@ impl Engine {
 
     /// Frees what a large answer left behind, soon.
     pub fn note_garbage(&mut self) {
-        self.schedule.has_garbage = true;
-        self.schedule.run_again_soon(&self.shared.inbox);
+        self.schedule.note_garbage(&self.shared.inbox);
     }
 
     /// Saves what the next start can use, and gives up the store.
@@ -81,11 +82,24 @@ impl Engine {
         if std::mem::take(&mut self.schedule.has_garbage) {
             rayon::spawn_broadcast(|_| memory::release_freed());
             memory::release_freed();
-            if let Some(mapping) = &self.workspace.mapping {
-                mapping.release_pages();
-            }
         }
+        self.release_pages().min(self.publish_when_due())
+    }
 
+    /// Gives how long the pack's pages are still kept.
+    fn release_pages(&mut self) -> Duration {
+        let (Some(mapping), Some(last_read)) = (&self.workspace.mapping, self.schedule.last_read) else {
+            return Duration::MAX;
+        };
+        KEEP_PAGES.checked_sub(last_read.elapsed()).unwrap_or_else(|| {
+            mapping.release_pages();
+            self.schedule.last_read = None;
+            Duration::MAX
+        })
+    }
+
+    /// Gives how long the graph file still has to wait.
+    fn publish_when_due(&self) -> Duration {
         let publisher = &self.shared.publisher;
         let clock = self.shared.contents.read().graph.header.clock;
         if !self.settings().write_graph || publisher.clock_on_disk(&self.layout) == Some(clock) {
@@ -110,12 +124,11 @@ impl Engine {
         };
         let mut graph = self.shared.contents.read().graph.clone();
         graph.move_into(packed, &earlier);
-        if let Some(indexer) = &mut self.indexer {
-            indexer.share_sources_with(&graph);
-        }
+        // It holds the old copies of the files.
+        self.indexer = None;
         std::mem::swap(&mut self.shared.contents.write().graph, &mut graph);
         self.workspace.mapping = Some(mapping);
-        self.schedule.has_garbage = true;
+        self.schedule.note_garbage(&self.shared.inbox);
     }
 
     /// Uses one thread, which leaves the other cores to saves.

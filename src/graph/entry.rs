@@ -122,7 +122,7 @@ impl FileEntry {
 
     /// Whether both are the same version of a file, linked alike.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.source.content == other.source.content
+        self.source.is_same(&other.source)
             && self.routing == other.routing
             && self.unresolved_imports == other.unresolved_imports
             && (&self.edges, &self.findings) == (&other.edges, &other.findings)

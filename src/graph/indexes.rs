@@ -10,7 +10,7 @@ use strum::{EnumCount, VariantArray};
 use super::{FileEntry, Snapshot, Use};
 use crate::extract::Facts;
 use crate::languages::test_conventions::TestRole;
-use crate::link::ContentKey;
+use crate::link::{ContentKey, Providers};
 use crate::model::{EdgeType, FileId, PostingTable, Postings, path};
 use crate::system::progress::INLINE_FILES;
 
@@ -71,7 +71,7 @@ impl Index {
 
     /// A file that is only linked again keeps most of its keys, and this tells so without making them.
     fn is_same_for(self, old: &FileEntry, new: &FileEntry) -> bool {
-        let is_same_source = old.source.content == new.source.content && old.source.path == new.source.path;
+        let is_same_source = old.source.is_same(&new.source);
         match self {
             Self::Uses => old.edges == new.edges && old.routing == new.routing,
             Self::Undecided => is_same_source && old.findings.undecided() == new.findings.undecided(),
@@ -151,6 +151,11 @@ impl Snapshot {
         let mut faulty: Vec<_> =
             Index::VARIANTS.iter().filter(is_faulty).map(|index| format!("{index:?}")).collect();
         faulty.extend((!self.has_true_search_texts()).then(|| "Search".to_owned()));
+        let mut providers = Providers::default();
+        for (file, entry) in self.entries() {
+            providers.replace(file, [None, Some(&entry.source)], |file| self.path(file), &mut Vec::new());
+        }
+        faulty.extend((providers.tables() != self.providers.tables()).then(|| "Providers".to_owned()));
         faulty
     }
 

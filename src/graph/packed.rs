@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::indexes::Indexes;
 use super::{FileEntry, Snapshot};
+use crate::link::Providers;
 use crate::model::{FileId, PostingTable};
 
-#[derive(Default)]
 pub struct Packed {
     pub files: Vec<(FileId, Arc<FileEntry>)>,
     /// As [`Snapshot::index_tables`] gives them.
     pub indexes: Vec<PostingTable>,
+    pub providers: Providers,
 }
 
 impl Snapshot {
@@ -21,8 +22,7 @@ impl Snapshot {
         for (file, entry) in &packed.files {
             graph.put(*file, Some(entry));
         }
-        graph.indexes = Indexes::of(&packed.indexes);
-        graph.update_indexes(changed);
+        let earlier = graph.clone();
         // An id may have gone from one path to another.
         for (file, new) in changed {
             if graph.get(*file).map(|old| &old.source.path) != new.as_ref().map(|new| &new.source.path) {
@@ -32,6 +32,7 @@ impl Snapshot {
         for (file, new) in changed {
             graph.put(*file, new.as_ref());
         }
+        graph.index_from(&packed.indexes, packed.providers, &earlier, changed.iter().map(|(file, _)| *file));
         let last = graph.entries().last().map(|(file, _)| file);
         graph.search_texts.invalidate(last.unwrap_or(FileId(0)));
         graph
@@ -43,18 +44,41 @@ impl Snapshot {
         let is_unchanged = |file| {
             let (Some(old), Some(new)) = (earlier.get(file), self.get(file)) else { return false };
             // The graph may have moved into another pack meanwhile.
-            Arc::ptr_eq(old, new)
-                || (old.source.path == new.source.path && old.batch == new.batch && old.is_same(new))
+            Arc::ptr_eq(old, new) || (old.batch == new.batch && old.is_same(new))
         };
         let (unchanged, changed): (Vec<_>, Vec<_>) =
             packed.files.into_iter().partition(|(file, _)| is_unchanged(*file));
         let added = self.entries().map(|(file, _)| file).filter(|&file| earlier.get(file).is_none());
-        let files = changed.into_iter().map(|(file, _)| file).chain(added);
-        let mut indexes = Indexes::of(&packed.indexes);
-        indexes.update(&files.map(|file| (file, [earlier.get(file), self.get(file)])).collect::<Vec<_>>());
-        self.indexes = indexes;
+        let changed: Vec<_> = changed.into_iter().map(|(file, _)| file).chain(added).collect();
+        self.index_from(&packed.indexes, packed.providers, earlier, changed.into_iter());
         for (file, copy) in unchanged {
             self.entries.replace(file, Some(copy));
         }
     }
+
+    /// Takes the indexes and providers of the `earlier` graph, and brings them up to date.
+    fn index_from(
+        &mut self,
+        tables: &[PostingTable],
+        mut providers: Providers,
+        earlier: &Self,
+        changed: impl Iterator<Item = FileId>,
+    ) {
+        let changed: Vec<_> = changed.map(|file| (file, [earlier.get(file), self.get(file)])).collect();
+        let mut indexes = Indexes::of(tables);
+        indexes.update(&changed);
+        // All old versions go first, since a file's place among providers follows today's paths.
+        for side in 0..2 {
+            for &(file, entries) in changed.iter().filter(|(_, entries)| !is_same_source(*entries)) {
+                let mut versions = [None; 2];
+                versions[side] = entries[side].map(|entry| &*entry.source);
+                providers.replace(file, versions, |file| self.path(file), &mut Vec::new());
+            }
+        }
+        (self.indexes, self.providers) = (indexes, providers);
+    }
+}
+
+fn is_same_source(entries: [Option<&Arc<FileEntry>>; 2]) -> bool {
+    matches!(entries, [Some(old), Some(new)] if old.source.is_same(&new.source))
 }

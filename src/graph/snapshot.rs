@@ -12,7 +12,7 @@ use super::indexes::{Index, Indexes};
 use super::search_texts::SearchTexts;
 use super::{Clock, Counts, FileEntry, node_id};
 use crate::extract::{Scope, Symbol};
-use crate::link::Source;
+use crate::link::{Providers, Source};
 use crate::model::{BatchAlgorithm, Context, FileId, FileMap, NodeRef, NodeType, Problem, SymbolKey};
 use crate::system::work;
 
@@ -26,6 +26,7 @@ pub struct Delta {
     pub header: Header,
     /// Each file whose entry is new, different or gone.
     pub files: Vec<(FileId, Option<Arc<FileEntry>>)>,
+    pub providers: Providers,
     pub linked: usize,
 }
 
@@ -40,6 +41,8 @@ pub struct Header {
 #[derive(Clone, Default)]
 pub struct Snapshot {
     pub header: Header,
+    /// Only linking reads them. They are here so that the store keeps them with the graph.
+    pub providers: Providers,
     pub(super) entries: FileMap<Arc<FileEntry>>,
     pub(super) by_path: OrdMap<Arc<str>, FileId>,
     pub(super) annotations: Annotations,
@@ -196,25 +199,21 @@ impl Snapshot {
     /// Strips what the delta's files owned and puts their new entries in.
     pub fn apply(&mut self, delta: &Delta) {
         let extended = self.types_extended_by(delta).into_iter().map(|node| node.file);
-        self.update_indexes(&delta.files);
+        // An index is quicker to build whole than to take through a change of most files.
+        if 2 * delta.files.len() > self.counts.files + SMALL_GRAPH_FILES {
+            self.indexes = Indexes::default();
+        } else {
+            let versions =
+                delta.files.iter().map(|(file, new)| (*file, [self.entries.get(*file), new.as_ref()]));
+            self.indexes.update(&versions.collect::<Vec<_>>());
+        }
         let mut paths = Vec::new();
         for (file, new) in &delta.files {
             paths.extend(self.get(*file).or(new.as_ref()).map(|entry| entry.source.path.clone()));
             self.put(*file, new.as_ref());
         }
         self.annotate_anew(delta.files.iter().map(|(file, _)| *file).chain(extended), &paths);
-        self.header = delta.header.clone();
-    }
-
-    /// The files are not put in yet.
-    pub(super) fn update_indexes(&mut self, files: &[(FileId, Option<Arc<FileEntry>>)]) {
-        // An index is quicker to build whole than to take through a change of most files.
-        if 2 * files.len() > self.counts.files + SMALL_GRAPH_FILES {
-            self.indexes = Indexes::default();
-        } else {
-            let versions = files.iter().map(|(file, new)| (*file, [self.entries.get(*file), new.as_ref()]));
-            self.indexes.update(&versions.collect::<Vec<_>>());
-        }
+        (self.header, self.providers) = (delta.header.clone(), delta.providers.clone());
     }
 
     pub(super) fn put(&mut self, file: FileId, new: Option<&Arc<FileEntry>>) {

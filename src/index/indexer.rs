@@ -49,9 +49,14 @@ impl Indexer {
             catalog: Catalog::new(
                 graph.header.context.clone(),
                 graph.entries().map(|(file, entry)| (file, &entry.source)),
+                graph.providers.clone(),
                 graph.dependents(),
             ),
-            routes: route_table(graph),
+            routes: RouteTable::new(
+                graph
+                    .entries()
+                    .filter_map(|(file, entry)| Some((file, &entry.source, entry.routing.as_deref()?))),
+            ),
             batch_sizes: graph.entries().map(|(_, entry)| entry.batch).collect(),
             free_ids: (0..next_id).map(FileId).filter(|&file| graph.get(file).is_none()).collect(),
             next_id,
@@ -61,15 +66,6 @@ impl Indexer {
 
     pub fn catalog(&self) -> &Catalog {
         &self.catalog
-    }
-
-    /// Lets go of its own copies of the files, once `graph` reads them from a new pack.
-    pub fn share_sources_with(&mut self, graph: &Snapshot) {
-        for (file, entry) in graph.entries() {
-            self.catalog.exchange(file, entry.source.clone());
-        }
-        self.routes = route_table(graph);
-        self.before_edits.clear();
     }
 
     /// The version of `path` that these bytes would be. `None` if they are binary.
@@ -116,6 +112,7 @@ impl Indexer {
         Ok(Delta {
             header: Header { clock: graph.header.clock, context, algorithm },
             files: entries,
+            providers: self.catalog.all_providers().clone(),
             linked: files.len(),
         })
     }
@@ -159,7 +156,12 @@ impl Indexer {
             entries.into_iter().filter(|(file, entry)| entry.batch != batches[file]).map(|(file, entry)| {
                 (file, Some(Arc::new(FileEntry { batch: batches[&file], ..FileEntry::clone(entry) })))
             });
-        Delta { header: Header { algorithm, ..graph.header.clone() }, files: moved.collect(), linked: 0 }
+        Delta {
+            header: Header { algorithm, ..graph.header.clone() },
+            files: moved.collect(),
+            providers: graph.providers.clone(),
+            linked: 0,
+        }
     }
 
     /// Enters the changes in the catalog. Gives the added or edited files, and the removed ones.
@@ -307,11 +309,6 @@ impl Indexer {
             members.into_par_iter().flat_map_iter(|(_, members)| merge_one(members)).collect()
         }
     }
-}
-
-fn route_table(graph: &Snapshot) -> RouteTable {
-    let files = graph.entries();
-    RouteTable::new(files.filter_map(|(file, entry)| Some((file, &entry.source, entry.routing.as_deref()?))))
 }
 
 /// The batches of nearby files in the same folder, code for code and the rest for the rest.

@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
 use super::wildcards::IndexCache;
-use super::{Key, Source};
-use crate::model::{Context, FileId, FileMap, Postings, ShardedMap, difference, path};
+use super::{Key, Providers, Source};
+use crate::model::{Context, FileId, FileMap, Postings, difference, path};
+
+const FILES_RESTORED_TOGETHER: usize = 256;
 
 /// A copy shares its tables, so that linking against a revision costs only what differs.
 #[derive(Clone, Default)]
 pub struct Catalog {
     sources: FileMap<Arc<Source>>,
-    /// Files by their path's key and by their exports.
-    providers: ShardedMap<Key, SmallVec<[FileId; 2]>>,
-    /// How many files set each mark. A file marks the folders around it.
-    marks: ShardedMap<Key, u32>,
+    providers: Providers,
     context: Context,
     pub(super) indexes: IndexCache,
     /// The lookups whose answers changed since the last [`Self::take_affected`].
@@ -27,17 +26,19 @@ impl Catalog {
     /// Takes files that are already linked. `dependents` lists them by the lookups that they made.
     pub fn new<'a>(
         context: Context,
-        linked: impl Iterator<Item = (FileId, &'a Arc<Source>)> + Clone,
+        linked: impl Iterator<Item = (FileId, &'a Arc<Source>)>,
+        providers: Providers,
         dependents: &Postings,
     ) -> Self {
-        let mut catalog = Self { context, ..Self::default() };
-        for (file, source) in linked.clone() {
-            catalog.replace(file, Some(source.clone()));
-            catalog.changed.clear();
+        let (mut catalog, mut files) = (Self { context, providers, ..Self::default() }, Vec::new());
+        for (file, source) in linked {
+            catalog.sources.replace(file, Some(source.clone()));
+            files.push(file);
         }
-        for (file, _) in linked {
-            catalog.indexes.restore(&catalog, file, dependents);
-        }
+        files
+            .into_par_iter()
+            .with_min_len(FILES_RESTORED_TOGETHER)
+            .for_each(|file| catalog.indexes.restore(&catalog, file, dependents));
         catalog
     }
 
@@ -45,12 +46,16 @@ impl Catalog {
         self.sources.get(file).expect("a file id outlived its file")
     }
 
+    pub fn all_providers(&self) -> &Providers {
+        &self.providers
+    }
+
     pub(super) fn has_file(&self, file: FileId) -> bool {
         self.sources.get(file).is_some()
     }
 
     pub(super) fn providers(&self, key: Key) -> &[FileId] {
-        self.providers.get(&key).map_or(&[], |files| files)
+        self.providers.of(key)
     }
 
     pub(super) fn files_in(&self, folder: &str) -> Vec<FileId> {
@@ -61,7 +66,7 @@ impl Catalog {
     }
 
     pub(super) fn is_marked(&self, key: Key) -> bool {
-        self.marks.get(&key).is_some()
+        self.providers.is_marked(key)
     }
 
     pub(super) fn context(&self) -> &Context {
@@ -83,40 +88,19 @@ impl Catalog {
     /// Adds, edits or removes a file. A file id keeps its path for as long as it is in use.
     pub fn replace(&mut self, file: FileId, new: Option<Arc<Source>>) {
         let old = self.sources.replace(file, new.clone());
-        let [old_exports, new_exports] =
-            [&old, &new].map(|source| source.as_ref().map(|source| source.exports()).unwrap_or_default());
-        for key in difference(&old_exports, &new_exports) {
-            self.withdraw(key, file);
-        }
-        for key in difference(&new_exports, &old_exports) {
-            self.provide(key, file);
-        }
-        let [old_marks, new_marks] =
-            [&old, &new].map(|source| source.as_ref().map(|source| source.marks()).unwrap_or_default());
-        for key in difference(&old_marks, &new_marks) {
-            self.count_mark(key, -1);
-        }
-        for key in difference(&new_marks, &old_marks) {
-            self.count_mark(key, 1);
-        }
-        if let (Some(only), None) | (None, Some(only)) = (&old, &new) {
-            self.changed.extend(path::ancestors(&only.path).map(Key::listing));
-        }
+        let path_of = |file| self.sources.get(file).map_or("", |source| &*source.path);
+        self.providers.replace(file, [old.as_deref(), new.as_deref()], path_of, &mut self.changed);
         match (old, new) {
             (Some(old), Some(new)) => {
                 let (old, new) = (old.interface(), new.interface());
                 self.changed.extend(difference(&old, &new).chain(difference(&new, &old)).map(|(key, _)| key));
             }
             // Whoever read a file's bindings first found the file, so its path and exports do.
-            (Some(old), None) => self.withdraw(old.key, file),
-            (None, Some(new)) => self.provide(new.key, file),
+            (Some(only), None) | (None, Some(only)) => {
+                self.changed.extend(path::ancestors(&only.path).map(Key::listing));
+            }
             (None, None) => {}
         }
-    }
-
-    /// Takes another copy of the version that it has.
-    pub fn exchange(&mut self, file: FileId, source: Arc<Source>) {
-        self.sources.replace(file, Some(source));
     }
 
     /// The files that made a lookup whose answer has changed.
@@ -128,34 +112,5 @@ impl Catalog {
         changed.extend(in_indexes.into_iter().map(Key::short));
         let affected = changed.into_iter().flat_map(|key| dependents.files(key));
         affected.filter(|&file| self.has_file(file)).collect()
-    }
-
-    /// Providers stay in path order, so that no answer depends on history.
-    fn provide(&mut self, key: Key, file: FileId) {
-        let path_of = |file: FileId| self.sources.get(file).map(|source| &source.path);
-        let providers = self.providers.shard_mut(&key).entry(key).or_default();
-        providers.insert(providers.partition_point(|&other| path_of(other) < path_of(file)), file);
-        self.changed.push(key);
-    }
-
-    fn withdraw(&mut self, key: Key, file: FileId) {
-        if let Some(providers) = self.providers.shard_mut(&key).get_mut(&key) {
-            providers.retain(|other| *other != file);
-            if providers.is_empty() {
-                self.providers.shard_mut(&key).remove(&key);
-            }
-        }
-        self.changed.push(key);
-    }
-
-    fn count_mark(&mut self, key: Key, change: i32) {
-        let count = self.marks.shard_mut(&key).entry(key).or_default();
-        let before = std::mem::replace(count, count.saturating_add_signed(change));
-        if before == 0 || *count == 0 {
-            self.changed.push(key);
-        }
-        if *count == 0 {
-            self.marks.shard_mut(&key).remove(&key);
-        }
     }
 }

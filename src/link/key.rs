@@ -1,3 +1,4 @@
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::model::SymbolKey;
@@ -6,8 +7,8 @@ use crate::model::SymbolKey;
 const VEILED: char = '\0';
 
 /// The hash of one lookup that linking can make in the project.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key(pub(super) u64);
 
 impl Key {
     pub(super) const IMPORT_ROOTS: Self = Self(0);

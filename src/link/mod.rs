@@ -11,6 +11,7 @@ mod findings;
 mod generics;
 mod key;
 mod overrides;
+mod providers;
 mod resolver;
 pub mod routing;
 mod rules;
@@ -27,6 +28,7 @@ pub use catalog::Catalog;
 pub use conventions::{Conventions, Generated};
 pub use findings::{Findings, Undecided};
 pub use key::Key;
+pub use providers::Providers;
 pub use resolver::Resolver;
 pub use rules::{PlainRules, Rules};
 pub use source::{ContentKey, Source};
@@ -106,6 +108,8 @@ pub fn link(catalog: &Catalog, file: FileId) -> Links {
     unresolved_imports.dedup_by(|import, before| import.specifier == before.specifier);
     outside_overriders.sort_unstable();
     outside_overriders.dedup();
+    // A first index holds every file's list at once.
+    edges.shrink_to_fit();
     Links {
         edges,
         findings: Findings::new(&outside_overriders, &undecided, &resolver.into_lookups()),
@@ -181,9 +185,9 @@ fn tested_files(resolver: &mut Resolver, test: FileId, edges: &[Edge]) -> Vec<Fi
     }
     let is_namesake = |file: &FileId| {
         let imported = resolver.source(*file);
-        let name = match path::stem_and_extension(&imported.path).0 {
-            "__init__" | "index" => path::file_name(path::parent(&imported.path)),
-            name => name,
+        let name = match path::stands_for_folder(&imported.path) {
+            true => path::file_name(path::parent(&imported.path)),
+            false => path::stem_and_extension(&imported.path).0,
         };
         name.trim_start_matches('_') == stem
             && is_plain(imported)

@@ -51,9 +51,15 @@ impl Source {
         }
     }
 
+    /// Whether both are the same version of the same file.
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.content, &self.path) == (other.content, &other.path)
+    }
+
     /// The project-wide lookups that find this file, sorted.
     pub(super) fn exports(&self) -> Vec<Key> {
         sorted_keys(|export| {
+            export(self.key);
             self.rules.exports(self, export);
             self.conventions.exports(self, export);
         })

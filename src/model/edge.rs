@@ -19,7 +19,7 @@ pub struct Edge {
     /// The use reaches no override of its target, as a call through `super` does not.
     pub is_direct: bool,
     /// Where the owning file uses the target, ascending. Empty when no line says so.
-    pub lines: SmallVec<[u32; 4]>,
+    pub lines: SmallVec<[u32; 2]>,
 }
 
 impl Edge {

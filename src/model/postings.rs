@@ -16,65 +16,75 @@ record! {
     pub struct PostingTable from Tables {
         /// For each bucket and one more, where its keys start. Keys are hashes, so buckets fill evenly.
         buckets: [u32],
-        /// Each key in order, and where its files start. A last row ends the files.
-        keys: [[u32; 2]],
+        /// The high half of each key in order, and where its files start. A last row ends the files.
+        rows: [[u32; 2]],
+        /// It is empty if they are all zero.
+        low_halves: [u32],
         files: [FileId],
     }
 }
 
+impl Default for PostingTable {
+    fn default() -> Self {
+        static EMPTY: LazyLock<PostingTable> = LazyLock::new(|| PostingTable::new(std::iter::empty()));
+        EMPTY.clone()
+    }
+}
+
 impl PostingTable {
-    fn new(sorted: impl Iterator<Item = Entry>) -> Self {
-        let (mut keys, mut files) = (Vec::<[u32; 2]>::new(), Vec::new());
-        for (key, file) in sorted.map(split) {
-            if keys.last().is_none_or(|last| last[0] != key) {
-                keys.push([key, files.len() as u32]);
+    /// Takes each key with each of its files, in the order of the keys.
+    pub fn new(entries: impl Iterator<Item = (u64, FileId)>) -> Self {
+        let (mut rows, mut low_halves, mut files, mut last) = (Vec::new(), Vec::new(), Vec::new(), None);
+        for (key, file) in entries {
+            if last.replace(key) != Some(key) {
+                rows.push([(key >> 32) as u32, files.len() as u32]);
+                low_halves.push(key as u32);
             }
             files.push(file);
         }
-        let count = keys.len() / BUCKET_KEYS + 1;
+        if low_halves.iter().all(|&half| half == 0) {
+            low_halves.clear();
+        }
+        let count = rows.len() / BUCKET_KEYS + 1;
         let mut buckets = vec![0; count + 1];
-        for &[key, _] in &keys {
-            buckets[bucket_of(key, count) + 1] += 1;
+        for &[high_half, _] in &rows {
+            buckets[bucket_of(high_half, count) + 1] += 1;
         }
         for bucket in 0..count {
             buckets[bucket + 1] += buckets[bucket];
         }
-        keys.push([0, files.len() as u32]);
-        Tables { buckets: &buckets, keys: &keys, files: &files }.into()
+        rows.push([0, files.len() as u32]);
+        Tables { buckets: &buckets, rows: &rows, low_halves: &low_halves, files: &files }.into()
     }
 
-    fn get(&self, key: u32) -> &[FileId] {
-        let (buckets, keys) = (self.buckets(), self.keys());
-        let bucket = bucket_of(key, buckets.len() - 1);
-        let mut rows = buckets[bucket] as usize..buckets[bucket + 1] as usize;
-        rows.find(|&row| keys[row][0] == key).map_or(&[], |row| self.files_at(row))
+    pub fn get(&self, key: u64) -> &[FileId] {
+        let (buckets, high_half) = (self.buckets(), (key >> 32) as u32);
+        let bucket = bucket_of(high_half, buckets.len() - 1);
+        let rows = buckets[bucket] as usize..buckets[bucket + 1] as usize;
+        let mut lists = rows.filter(|&row| self.rows()[row][0] == high_half).map(|row| self.list(row));
+        lists.find(|&(other, _)| other == key).map_or(&[], |(_, files)| files)
     }
 
-    fn files_at(&self, row: usize) -> &[FileId] {
-        &self.files()[self.keys()[row][1] as usize..self.keys()[row + 1][1] as usize]
+    /// Each key in order, with its files.
+    pub fn lists(&self) -> impl Iterator<Item = (u64, &[FileId])> {
+        (0..self.rows().len() - 1).map(|row| self.list(row))
     }
 
-    fn entries(&self) -> impl Iterator<Item = Entry> {
-        let rows = 0..self.keys().len() - 1;
-        rows.flat_map(move |row| self.files_at(row).iter().map(move |&file| entry(self.keys()[row][0], file)))
+    fn list(&self, row: usize) -> (u64, &[FileId]) {
+        let ([high_half, start], [_, end]) = (self.rows()[row], self.rows()[row + 1]);
+        let low_half = self.low_halves().get(row).copied().unwrap_or(0);
+        (u64::from(high_half) << 32 | u64::from(low_half), &self.files()[start as usize..end as usize])
     }
 }
 
 /// A compact reverse index from hashed keys to files. Copies share all that neither changed.
 ///
 /// Keys may collide, so a reader gets a superset and must check or tolerate extras.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Postings {
     table: PostingTable,
     /// The entries of the table that have gone since, and those that have come.
     toggled: OrdSet<Entry>,
-}
-
-impl Default for Postings {
-    fn default() -> Self {
-        static EMPTY: LazyLock<PostingTable> = LazyLock::new(|| PostingTable::new(std::iter::empty()));
-        EMPTY.clone().into()
-    }
 }
 
 impl From<PostingTable> for Postings {
@@ -91,7 +101,7 @@ impl Postings {
             entries.extend(keys.as_ref().iter().map(|&key| entry(key, file)));
         }
         entries.sort_unstable();
-        PostingTable::new(entries.into_iter()).into()
+        table_of(entries.into_iter()).into()
     }
 
     pub fn files(&self, key: u32) -> impl Iterator<Item = FileId> + '_ {
@@ -99,7 +109,10 @@ impl Postings {
             move |least: Entry| self.toggled.get_next(&least).filter(|&&next| split(next).0 == key);
         let toggled =
             std::iter::successors(toggled_from(entry(key, FileId(0))), move |&last| toggled_from(last + 1));
-        in_only_one(self.table.get(key).iter().copied(), toggled.map(|&entry| split(entry).1))
+        in_only_one(
+            self.table.get(entry(key, FileId(0))).iter().copied(),
+            toggled.map(|&entry| split(entry).1),
+        )
     }
 
     /// Moves the file from one sorted key list to another, touching only the difference.
@@ -116,8 +129,16 @@ impl Postings {
         if self.toggled.is_empty() {
             return self.table.clone();
         }
-        PostingTable::new(in_only_one(self.table.entries(), self.toggled.iter().copied()))
+        let stored = self
+            .table
+            .lists()
+            .flat_map(|(key, files)| files.iter().map(move |file| key | Entry::from(file.0)));
+        table_of(in_only_one(stored, self.toggled.iter().copied()))
     }
+}
+
+fn table_of(sorted: impl Iterator<Item = Entry>) -> PostingTable {
+    PostingTable::new(sorted.map(split).map(|(key, file)| (entry(key, FileId(0)), file)))
 }
 
 fn entry(key: u32, file: FileId) -> Entry {
@@ -128,8 +149,8 @@ fn split(entry: Entry) -> (u32, FileId) {
     ((entry >> 32) as u32, FileId(entry as u32))
 }
 
-fn bucket_of(key: u32, buckets: usize) -> usize {
-    ((u64::from(key) * buckets as u64) >> 32) as usize
+fn bucket_of(high_half: u32, buckets: usize) -> usize {
+    ((u64::from(high_half) * buckets as u64) >> 32) as usize
 }
 
 /// The items that just one of two sorted lists has, in order.

@@ -62,6 +62,11 @@ impl<K: Hash + Eq + Clone, V: Clone> ShardedMap<K, V> {
         self.shards[shard_of(key)].get(key)
     }
 
+    /// In no meaningful order.
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
+        self.shards.iter().flat_map(|shard| shard.iter())
+    }
+
     /// The part of the map in which `key` may be changed.
     pub fn shard_mut(&mut self, key: &K) -> &mut FxHashMap<K, V> {
         Arc::make_mut(&mut Arc::make_mut(&mut self.shards)[shard_of(key)])

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
-use memmap2::{Mmap, UncheckedAdvice};
+use memmap2::{Mmap, MmapOptions, UncheckedAdvice};
 use serde::{Deserialize, Serialize};
 
 /// A time that no later write can give a file, however coarse the file system's clock is.
@@ -46,9 +46,10 @@ impl Mapping {
     }
 
     pub(super) fn new(file: File) -> io::Result<Arc<Self>> {
+        // Some file systems refuse a shared mapping, and nothing is written through this one.
         // SAFETY: we never write to a finished pack, and it is ours alone. The engine checks
         // `is_intact` before each update, and stops if it fails.
-        let map = unsafe { Mmap::map(&file)? };
+        let map = unsafe { MmapOptions::new().map_copy_read_only(&file)? };
         Ok(Arc::new(Self { identity: Identity::of(&file.metadata()?), file, map }))
     }
 
@@ -58,12 +59,13 @@ impl Mapping {
 
     /// Whether nothing has been written over the file. Deleting it does no harm.
     pub fn is_intact(&self) -> bool {
-        self.file.metadata().is_ok_and(|metadata| Identity::of(&metadata) == self.identity)
+        let now = self.file.metadata().map(|metadata| Identity::of(&metadata));
+        now.is_ok_and(|now| (now.length, now.modified) == (self.identity.length, self.identity.modified))
     }
 
     /// Leaves the pages that have been read to the system's cache, from which the next read takes them.
     pub fn release_pages(&self) {
-        // SAFETY: the mapping is shared and read-only, so its pages come back as they were.
+        // SAFETY: the mapping is read-only, so its pages come back as they were.
         let _ = unsafe { self.map.unchecked_advise(UncheckedAdvice::DontNeed) };
     }
 }

@@ -16,6 +16,7 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 use super::mapping::{Identity, Mapping};
 use super::tables::{FileRow, Span, TableReader, TableWriter};
 use crate::graph::{FileEntry, Packed, Snapshot};
+use crate::link::Providers;
 use crate::model::FileId;
 use crate::model::record::Record;
 use crate::system::files;
@@ -33,6 +34,8 @@ pub struct Pack {
     checksum: u64,
     pub length: u64,
     indexes: Vec<Span>,
+    providers: Span,
+    marks: Span,
     rows: Vec<Span>,
 }
 
@@ -64,6 +67,9 @@ impl Pack {
         for table in graph.index_tables() {
             indexes.push(writer.add_bytes(table.bytes())?);
         }
+        let (providers, marks) = graph.providers.tables();
+        let (providers, marks) =
+            (writer.add_bytes(providers.bytes())?, writer.add_bytes(&postcard::to_stdvec(&marks)?)?);
         for group in rows.chunks(GROUP_ROWS) {
             groups.push(writer.add_bytes(&postcard::to_stdvec(group)?)?);
         }
@@ -72,7 +78,7 @@ impl Pack {
         let checksum = hasher.digest();
         let mapping = Mapping::vouched(file)?;
         let (identity, length) = (mapping.identity, mapping.bytes().len() as u64);
-        Ok((Self { id, identity, checksum, length, indexes, rows: groups }, mapping, rows))
+        Ok((Self { id, identity, checksum, length, indexes, providers, marks, rows: groups }, mapping, rows))
     }
 
     /// A pack that has been copied or touched is read whole once, and then known by its new identity.
@@ -116,10 +122,9 @@ impl Pack {
     }
 
     fn with_indexes(&self, reader: &TableReader, files: Vec<(FileId, Arc<FileEntry>)>) -> Result<Packed> {
-        Ok(Packed {
-            files,
-            indexes: self.indexes.iter().map(|span| reader.record(span)).collect::<Result<_>>()?,
-        })
+        let indexes = self.indexes.iter().map(|span| reader.record(span)).collect::<Result<_>>()?;
+        let marks: Vec<_> = postcard::from_bytes(&reader.bytes(&self.marks)?)?;
+        Ok(Packed { files, indexes, providers: Providers::new(reader.record(&self.providers)?, &marks) })
     }
 }
 
