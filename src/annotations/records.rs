@@ -198,6 +198,7 @@ pub struct NodeMove {
 }
 
 /// Says which source a fingerprint of version 1 stands for in what is written about `path`.
+/// It also ties a type's fingerprint to its methods in other files.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Rebind {
     pub path: Arc<str>,

@@ -52,7 +52,9 @@ impl AnnotationStore {
         let damage = || {
             let (file, _) = self.file.as_ref()?;
             let (line, path) = (file.damaged_line?, file.path.display());
-            Some(format!("line {line} of {path} is no record, and is passed over; mend or delete it"))
+            Some(format!(
+                "line {line} of {path} is no record, and is passed over; mend or delete it, or upgrade if a later freshgraph wrote it"
+            ))
         };
         Some((FILE_NAME, Problem::new(ProblemKind::Annotations, self.fault.clone().or_else(damage)?)))
     }

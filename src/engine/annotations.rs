@@ -17,8 +17,9 @@ use crate::git::Git;
 use crate::graph::{Change, Delta, Snapshot};
 use crate::model::Problem;
 use crate::project::Layout;
+use crate::system::Wake;
 use crate::ua::adopter::Adopter;
-use crate::ua::follower::{GraphFollower, Wake};
+use crate::ua::follower::GraphFollower;
 use crate::ua::graph_file::GraphFile;
 
 /// A client that waits for an adoption hears this often that the daemon is alive.

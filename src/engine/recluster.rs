@@ -26,7 +26,8 @@ impl EngineHandle {
                 cluster()
             };
             if self.contents().graph.header.clock == graph.header.clock {
-                engine.indexer = Some(indexer);
+                // Its copy may be of files that have since moved into a new pack.
+                engine.indexer = None;
                 engine.shared.contents.write().graph.apply(&delta);
                 let graph = Some(self.contents().graph.clone());
                 engine.workspace.commit(Commit { graph, files: delta.files, ..Commit::default() });

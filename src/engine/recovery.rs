@@ -14,7 +14,7 @@ use crate::extract::STACK_BYTES;
 use crate::graph::Journal;
 use crate::project::{Layout, OWN_FOLDER};
 use crate::scan::Hint;
-use crate::store::{Commit, Store, Wake};
+use crate::store::{Commit, Store};
 use crate::system::files;
 use crate::system::lock::Lock;
 use crate::system::progress::Cancelled;
@@ -39,19 +39,19 @@ impl Engine {
                 self.move_to(layout);
             }
         }
-        if self
-            .workspace
-            .store
-            .as_ref()
-            .is_some_and(|store| store.failure().is_none() && self.layout.store().exists())
-        {
+        let folder = self.layout.store();
+        if self.workspace.store().is_some_and(|store| store.is_usable(&folder)) {
+            return Ok(());
+        }
+        if self.workspace.store.is_some() && !may_create && !folder.exists() {
+            self.schedule.run_again_soon(&self.shared.inbox);
             return Ok(());
         }
         self.workspace.store = None;
         self.await_lock()?;
         self.make_own_files_private();
         if self.workspace.has_loaded {
-            let store = Store::create(&self.layout.store(), self.store_wake())?;
+            let store = Store::create(&folder, self.wake.clone())?;
             store.commit(self.full_commit());
             store.start_flush().wait()?;
             self.workspace.store = Some(store);
@@ -65,7 +65,7 @@ impl Engine {
         if self.workspace.has_loaded {
             return scan(self);
         }
-        let (shared, layout, wake) = (self.shared.clone(), self.layout.clone(), self.store_wake());
+        let (shared, layout, wake) = (self.shared.clone(), self.layout.clone(), self.wake.clone());
         let load = move || {
             let (store, stored) = shared
                 .workers
@@ -90,11 +90,6 @@ impl Engine {
         (self.workspace.store, self.workspace.has_loaded) = (Some(store), true);
         (self.workspace.mapping, self.workspace.saved_stamps) = restored.unzip();
         scanned
-    }
-
-    fn store_wake(&self) -> Wake {
-        let inbox = self.shared.inbox.clone();
-        self.options.is_daemon.then(|| Arc::new(move || inbox.announce()) as _)
     }
 
     /// These files describe source that others may not be allowed to read. A copy, a restored
@@ -145,6 +140,7 @@ impl Engine {
         let contents = self.shared.contents.read();
         Commit {
             graph: Some(contents.graph.clone()),
+            mapping: self.workspace.mapping.clone(),
             journal: contents.journal.entries().cloned().collect(),
             published: self.shared.publisher.last(),
             ..Commit::default()

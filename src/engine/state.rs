@@ -12,7 +12,7 @@ use super::workspace::Workspace;
 use crate::index::Indexer;
 use crate::project::{Layout, Settings};
 use crate::scan::{Exclusion, Hints, Scanner, Scope};
-use crate::ua::follower::Wake;
+use crate::system::Wake;
 use crate::watch::Watcher;
 
 #[derive(Clone, Copy, Default)]
@@ -38,6 +38,8 @@ pub struct Engine {
     pub(super) indexer: Option<Indexer>,
     pub(super) annotations: Annotations,
     pub(super) schedule: Schedule,
+    /// Only a daemon has one.
+    pub(super) wake: Option<Wake>,
     /// The random id in the clocks that this process gives out.
     pub(super) run: u64,
 }
@@ -45,7 +47,7 @@ pub struct Engine {
 impl Engine {
     pub(super) fn new(shared: Arc<Shared>, layout: Layout, workspace: Workspace, options: Options) -> Self {
         let inbox = shared.inbox.clone();
-        let wake: Wake = Arc::new(move || inbox.announce());
+        let wake = options.is_daemon.then(|| Arc::new(move || inbox.announce()) as Wake);
         Self {
             inputs: Inputs::default(),
             watcher: options.is_daemon.then(|| Watcher::new(layout.clone(), shared.inbox.clone())),
@@ -54,7 +56,8 @@ impl Engine {
             reader: Reader::default(),
             drafts: Drafts::default(),
             indexer: None,
-            annotations: Annotations::new(&layout, options.is_daemon.then_some(wake)),
+            annotations: Annotations::new(&layout, wake.clone()),
+            wake,
             schedule: Schedule::default(),
             run: fastrand::u64(..),
             shared,

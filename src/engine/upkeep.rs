@@ -65,11 +65,14 @@ impl Engine {
         self.workspace.store().map(Store::start_flush)
     }
 
-    /// Does the work that waits for a quiet tree, and gives how long the next round may wait.
+    /// Prepares for the next save, does the work that waits for a quiet tree, and gives how long the
+    /// next round may wait.
     fn tidy_up(&mut self) -> Duration {
-        self.move_into_new_pack();
-        // The first save should not have to build it.
-        self.indexer();
+        self.shared.clone().workers.run_update(|| {
+            self.move_into_new_pack();
+            // The first save should not have to build it.
+            self.indexer();
+        });
         if !self.schedule.is_quiet(&self.shared.inbox) {
             return QUIET;
         }

@@ -75,7 +75,7 @@ impl Workspace {
 
     pub fn commit(&self, commit: Commit) {
         if let Some(store) = &self.store {
-            store.commit(commit);
+            store.commit(Commit { mapping: self.mapping.clone(), ..commit });
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::system::text::shortened;
+
 use crate::secrets;
 
 const MAX_CHARS: usize = 240;
@@ -32,7 +34,7 @@ pub fn first_sentence(doc: &str) -> String {
             break;
         }
     }
-    shorten(sentence)
+    shortened(&sentence, MAX_CHARS)
 }
 
 fn is_assignment(line: &str) -> bool {
@@ -71,13 +73,5 @@ pub fn one_line(signature: &str) -> Cow<'_, str> {
     } else {
         line += content;
     }
-    Cow::Owned(shorten(line))
-}
-
-fn shorten(mut text: String) -> String {
-    if let Some((cut, _)) = text.char_indices().nth(MAX_CHARS) {
-        text.truncate(cut);
-        text.push('…');
-    }
-    text
+    Cow::Owned(shortened(&line, MAX_CHARS))
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use git2::StatusOptions;
 
 use super::{Git, ObjectId};
+use crate::model::symmetric_difference;
 use crate::system::files;
 
 /// The mode with which git records a submodule.
@@ -51,8 +52,7 @@ impl Tracked {
 
     /// The paths that only one of the two has.
     pub fn changes<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
-        let [ours, theirs] = [self, other].map(|tracked| tracked.iter().collect::<Vec<_>>());
-        crate::model::difference(&ours, &theirs).chain(crate::model::difference(&theirs, &ours)).collect()
+        symmetric_difference(self.iter(), other.iter()).collect()
     }
 }
 

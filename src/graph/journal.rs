@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Delta, FileEntry, Snapshot, node_id};
 use crate::extract::{Facts, Symbol};
-use crate::model::{EdgeType, FileId, NodeRef, SymbolKey, difference};
+use crate::model::{EdgeType, FileId, NodeRef, SymbolKey, symmetric_difference};
 use crate::system::progress::INLINE_FILES;
 
 const MAX_ENTRIES: usize = 4096;
@@ -118,7 +118,7 @@ fn relinked(file: FileId, versions: [Option<&Arc<FileEntry>>; 2]) -> Vec<NodeRef
         edges.sort_unstable();
         edges
     });
-    difference(&old, &new).chain(difference(&new, &old)).map(|(source, _, _)| source).collect()
+    symmetric_difference(old.into_iter(), new.into_iter()).map(|(source, _, _)| source).collect()
 }
 
 /// The journal speaks of the nodes that `export` and `node` show.

@@ -41,19 +41,26 @@ impl Snapshot {
     /// Reads from `packed`, which was written from the `earlier` graph, all that is still as it was
     /// then. No answer changes.
     pub fn move_into(&mut self, packed: Packed, earlier: &Self) {
-        let is_unchanged = |file| {
-            let (Some(old), Some(new)) = (earlier.get(file), self.get(file)) else { return false };
-            // The graph may have moved into another pack meanwhile.
-            Arc::ptr_eq(old, new) || (old.batch == new.batch && old.is_same(new))
-        };
-        let (unchanged, changed): (Vec<_>, Vec<_>) =
-            packed.files.into_iter().partition(|(file, _)| is_unchanged(*file));
         let added = self.entries().map(|(file, _)| file).filter(|&file| earlier.get(file).is_none());
-        let changed: Vec<_> = changed.into_iter().map(|(file, _)| file).chain(added).collect();
-        self.index_from(&packed.indexes, packed.providers, earlier, changed.into_iter());
-        for (file, copy) in unchanged {
-            self.entries.replace(file, Some(copy));
+        let mut changed: Vec<_> = added.collect();
+        for (file, copy) in packed.files {
+            let (Some(old), Some(new)) = (earlier.get(file), self.get(file)) else {
+                changed.push(file);
+                continue;
+            };
+            let entry = if Arc::ptr_eq(old, new) {
+                copy
+            } else if old.is_same(new) {
+                // The graph has moved into another pack meanwhile, or been clustered anew.
+                Arc::new(FileEntry { batch: new.batch, ..FileEntry::clone(&copy) })
+            } else {
+                changed.push(file);
+                let source = if old.source.is_same(&new.source) { &copy.source } else { &new.source };
+                Arc::new(FileEntry { source: source.clone(), ..FileEntry::clone(new) })
+            };
+            self.entries.replace(file, Some(entry));
         }
+        self.index_from(&packed.indexes, packed.providers, earlier, changed.into_iter());
     }
 
     /// Takes the indexes and providers of the `earlier` graph, and brings them up to date.

@@ -37,8 +37,7 @@ struct Record {
     name: Range<u32>,
     end: u32,
     file: FileId,
-    /// The symbol's id plus one, or zero for the file.
-    position: u32,
+    scope: Scope,
     /// See [`letters`].
     letters: u32,
 }
@@ -71,8 +70,8 @@ impl TextBlock {
                 .iter()
                 .map(|symbol| (facts.text(symbol.qualified_name), facts.text(symbol.name), symbol.summary));
             let texts = std::iter::once((path, path::file_name(path), facts.file().summary)).chain(symbols);
-            for (position, (node, (qualified_name, name, summary))) in (0..).zip(entry.nodes(file).zip(texts))
-            {
+            let scopes = std::iter::once(None).chain((0..).map(|index| Some(SymbolId::new(index))));
+            for (scope, (node, (qualified_name, name, summary))) in scopes.zip(entry.nodes(file).zip(texts)) {
                 push_squashed(&mut text, &qualified_name[..qualified_name.len() - name.len()]);
                 let name_start = text.len() as u32;
                 push_squashed(&mut text, name);
@@ -80,7 +79,7 @@ impl TextBlock {
                 text.push('\n');
                 push_lower(&mut text, graph.written_summary(node).unwrap_or(facts.text(summary)));
                 text.push('\n');
-                records.push(Record { name, end: text.len() as u32, file, position, letters });
+                records.push(Record { name, end: text.len() as u32, file, scope, letters });
             }
         }
         text.shrink_to_fit();
@@ -91,22 +90,22 @@ impl TextBlock {
     /// The positions of the files, or else the symbols, whose names may be within `slips` of `name`.
     pub fn resembling(&self, name: &str, slips: usize, of_files: bool) -> impl Iterator<Item = usize> {
         let (length, wanted) = (name.len(), letters(name));
-        let resembles = move |Record { name, letters, position, .. }: &Record| {
+        let resembles = move |Record { name, letters, scope, .. }: &Record| {
             // A file's name may be wanted without its extension.
             let is_as_long = of_files
                 || name.len().abs_diff(length) <= slips && (letters & !wanted).count_ones() as usize <= slips;
-            (*position == 0) == of_files && is_as_long && (wanted & !letters).count_ones() as usize <= slips
+            scope.is_none() == of_files && is_as_long && (wanted & !letters).count_ones() as usize <= slips
         };
         self.records.iter().enumerate().filter(move |(_, record)| resembles(record)).map(|(index, _)| index)
     }
 
     pub fn node(&self, index: usize) -> NodeText<'_> {
-        let Record { name, end, file, position, .. } = &self.records[index];
+        let Record { name, end, file, scope, .. } = &self.records[index];
         let start = if index == 0 { 0 } else { self.records[index - 1].end };
         let text = |start: u32, end: u32| &self.text[start as usize..end as usize];
         NodeText {
             file: *file,
-            scope: (*position as usize).checked_sub(1).map(SymbolId::new),
+            scope: *scope,
             name: text(name.start, name.end),
             qualified_name: text(start, name.end),
             summary: text(name.end + 1, end - 1),
@@ -115,7 +114,7 @@ impl TextBlock {
 
     /// The text of the file that the node at `index` is in.
     pub fn file_of(&self, index: usize) -> NodeText<'_> {
-        self.node(index - self.records[index].position as usize)
+        self.node(index - self.records[index].scope.map_or(0, |id| id.index() + 1))
     }
 
     /// The positions of the nodes whose texts hold what `finder` seeks, ascending.

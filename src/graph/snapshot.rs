@@ -13,7 +13,7 @@ use super::search_texts::SearchTexts;
 use super::{Clock, Counts, FileEntry, node_id};
 use crate::extract::{Scope, Symbol};
 use crate::link::{Providers, Source};
-use crate::model::{BatchAlgorithm, Context, FileId, FileMap, NodeRef, NodeType, Problem, SymbolKey};
+use crate::model::{BatchAlgorithm, Context, FileId, FileMap, NodeRef, NodeType, Problem, SymbolKey, path};
 use crate::system::work;
 
 /// Up to this size, indexes are kept up to date through any change.
@@ -86,12 +86,17 @@ impl Snapshot {
 
     /// The files in `folder` at any depth, in path order.
     pub fn files_in<'g>(&'g self, folder: &str) -> impl Iterator<Item = FileId> + use<'g> {
-        self.files_starting_with(folder_prefix(folder))
+        self.files_starting_with(path::prefix(folder))
+    }
+
+    /// The file at `place`, or the files in that folder at any depth.
+    pub fn files_at<'g>(&'g self, place: &str) -> impl Iterator<Item = FileId> + use<'g> {
+        self.by_path.get(place).copied().into_iter().chain(self.files_in(place))
     }
 
     /// The files in `folder` itself, in path order. Its subfolders are stepped over.
     pub fn files_directly_in(&self, folder: &str) -> Vec<FileId> {
-        let (prefix, mut files) = (folder_prefix(folder), Vec::new());
+        let (prefix, mut files) = (path::prefix(folder), Vec::new());
         let mut start = Bound::Included(Arc::<str>::from(prefix.as_str()));
         while let Some((path, &file)) = self.by_path.range::<_, Arc<str>>((start, Bound::Unbounded)).next()
             && let Some(rest) = path.strip_prefix(&prefix)
@@ -240,8 +245,4 @@ impl Snapshot {
             }
         }
     }
-}
-
-fn folder_prefix(folder: &str) -> String {
-    if folder.is_empty() { String::new() } else { format!("{folder}/") }
 }

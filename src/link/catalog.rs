@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::wildcards::IndexCache;
 use super::{Key, Providers, Source};
-use crate::model::{Context, FileId, FileMap, Postings, difference, path};
+use crate::model::{Context, FileId, FileMap, Postings, path, symmetric_difference};
 
 const FILES_RESTORED_TOGETHER: usize = 256;
 
@@ -93,7 +93,8 @@ impl Catalog {
         match (old, new) {
             (Some(old), Some(new)) => {
                 let (old, new) = (old.interface(), new.interface());
-                self.changed.extend(difference(&old, &new).chain(difference(&new, &old)).map(|(key, _)| key));
+                self.changed
+                    .extend(symmetric_difference(old.into_iter(), new.into_iter()).map(|(key, _)| key));
             }
             // Whoever read a file's bindings first found the file, so its path and exports do.
             (Some(only), None) | (None, Some(only)) => {

@@ -27,7 +27,7 @@ impl Providers {
         providers
     }
 
-    /// All that it holds. Equal providers give equal tables, whatever their history.
+    /// Gives the lists and the marks, for a pack. Equal providers give equal tables, whatever their history.
     pub fn tables(&self) -> (PostingTable, Vec<(Key, u32)>) {
         let kept = self.table.lists().filter(|&(key, _)| self.changed.get(&Key(key)).is_none());
         let mut lists: Vec<_> =
@@ -73,8 +73,12 @@ impl Providers {
             let shard = self.marks.shard_mut(&key);
             let before = shard.remove(&key).unwrap_or(0);
             let after = before.saturating_add_signed(step);
-            shard.extend((after > 0).then_some((key, after)));
-            changed.extend((before == 0 || after == 0).then_some(key));
+            if after > 0 {
+                shard.insert(key, after);
+            }
+            if before == 0 || after == 0 {
+                changed.push(key);
+            }
         }
     }
 

@@ -19,7 +19,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub use edge::{Edge, EdgeKey, EdgeRef, Edges};
 pub use file_class::{Category, FileClass, is_secrets_file};
 pub use kinds::{EdgeType, NodeType};
-pub use postings::{PostingTable, Postings, difference};
+pub use postings::{PostingTable, Postings, difference, symmetric_difference};
 pub use problem::{Problem, ProblemKind};
 pub use shared::{FileMap, ShardedMap};
 

@@ -33,6 +33,11 @@ pub fn join(folder: &str, name: &str) -> String {
     }
 }
 
+/// How the path of everything in `folder` starts.
+pub fn prefix(folder: &str) -> String {
+    if folder.is_empty() { String::new() } else { format!("{folder}/") }
+}
+
 /// The folders around `path`, nearest first, ending with the root.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path))).skip(1)

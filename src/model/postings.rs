@@ -109,7 +109,7 @@ impl Postings {
             move |least: Entry| self.toggled.get_next(&least).filter(|&&next| split(next).0 == key);
         let toggled =
             std::iter::successors(toggled_from(entry(key, FileId(0))), move |&last| toggled_from(last + 1));
-        in_only_one(
+        symmetric_difference(
             self.table.get(entry(key, FileId(0))).iter().copied(),
             toggled.map(|&entry| split(entry).1),
         )
@@ -117,14 +117,14 @@ impl Postings {
 
     /// Moves the file from one sorted key list to another, touching only the difference.
     pub fn update(&mut self, file: FileId, old: &[u32], new: &[u32]) {
-        for &key in in_only_one(old.iter(), new.iter()) {
+        for &key in symmetric_difference(old.iter(), new.iter()) {
             if self.toggled.insert(entry(key, file)).is_some() {
                 self.toggled.remove(&entry(key, file));
             }
         }
     }
 
-    /// All that the index holds. Equal indexes give equal tables, whatever their history.
+    /// Gives the whole index as one table. Equal indexes give equal tables, whatever their history.
     pub fn table(&self) -> PostingTable {
         if self.toggled.is_empty() {
             return self.table.clone();
@@ -133,7 +133,7 @@ impl Postings {
             .table
             .lists()
             .flat_map(|(key, files)| files.iter().map(move |file| key | Entry::from(file.0)));
-        table_of(in_only_one(stored, self.toggled.iter().copied()))
+        table_of(symmetric_difference(stored, self.toggled.iter().copied()))
     }
 }
 
@@ -154,7 +154,7 @@ fn bucket_of(high_half: u32, buckets: usize) -> usize {
 }
 
 /// The items that just one of two sorted lists has, in order.
-fn in_only_one<T: Ord>(
+pub fn symmetric_difference<T: Ord>(
     ones: impl Iterator<Item = T>,
     others: impl Iterator<Item = T>,
 ) -> impl Iterator<Item = T> {

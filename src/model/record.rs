@@ -44,6 +44,7 @@ impl<T: NoUninit + CheckedBitPattern> Table for [T] {
 
     #[inline]
     unsafe fn cast(bytes: &[u8]) -> &Self {
+        const { assert!(align_of::<T>() <= ALIGNMENT) };
         // SAFETY: the caller vouches for the alignment and for each value.
         unsafe { std::slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len() / size_of::<T>()) }
     }

@@ -261,7 +261,7 @@ fn remove_within<V>(
     top: &str,
     is_removed: impl Fn(&Arc<str>) -> bool,
 ) -> Vec<Arc<str>> {
-    let prefix = if top.is_empty() { String::new() } else { format!("{top}/") };
+    let prefix = path::prefix(top);
     let below = map
         .range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded))
         .take_while(|(path, _)| path.starts_with(&prefix));

@@ -140,7 +140,7 @@ impl<'i> Matches<'i> {
             own.block_words += in_blocks * worth;
             holders |= 1 << slot;
             in_file[slot] += count;
-            if block.units[unit].scope().is_some() {
+            if block.units[unit].scope.is_some() {
                 own.container_words += stress * in_units * in_container;
                 own.name_words += stress / self.highest_stress * in_name;
                 in_names[slot] += in_name;
@@ -204,7 +204,7 @@ impl QueryTerm {
             files |= 1 << slot;
             if occurrence.is_in(Occurrence::NAME | Occurrence::CONTAINER) {
                 let unit = block.units[unit];
-                self.paths += u32::from(unit.scope().is_none());
+                self.paths += u32::from(unit.scope.is_none());
                 self.namesakes +=
                     u32::from(occurrence.is_in(Occurrence::NAME) && unit.standing != Standing::Test);
             }

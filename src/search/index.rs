@@ -112,7 +112,7 @@ impl Index {
 
     pub(super) fn unit(&self, number: usize, unit: usize) -> UnitRef {
         let block = &self.blocks[number];
-        UnitRef { file: file_id(number, block.file_of_unit[unit].into()), scope: block.units[unit].scope() }
+        UnitRef { file: file_id(number, block.file_of_unit[unit].into()), scope: block.units[unit].scope }
     }
 }
 

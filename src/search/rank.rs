@@ -70,7 +70,7 @@ impl Index {
                     if certainty.is_none() && *own == UnitEvidence::default() {
                         continue;
                     }
-                    let unit_ref = UnitRef { file, scope: unit.scope() };
+                    let unit_ref = UnitRef { file, scope: unit.scope };
                     let framed = certainty.and_then(|_| places.definitions.get(&unit_ref).copied());
                     let score = of_file + scorer.unit(own, unit) + 4.0 * framed.unwrap_or_default();
                     scores.push(Scored { score, unit: unit_ref });

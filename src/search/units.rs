@@ -75,8 +75,7 @@ impl UnitRef {
 /// A definition with the lines that no definition inside it takes, or a file with the lines left.
 #[derive(Clone, Copy)]
 pub struct Unit {
-    /// The symbol's id plus one, or zero for the file.
-    position: u32,
+    pub scope: Scope,
     /// How many terms its lines have.
     pub length: u32,
     /// How many of its lines call or assign, up to 255.
@@ -85,12 +84,6 @@ pub struct Unit {
     pub name_length: u8,
     pub is_function: bool,
     pub standing: Standing,
-}
-
-impl Unit {
-    pub fn scope(self) -> Scope {
-        (self.position as usize).checked_sub(1).map(SymbolId::new)
-    }
 }
 
 pub struct FileTerms {
@@ -174,7 +167,7 @@ impl FileTerms {
         let source = &*graph.entry(file).source;
         let (facts, standing) = (&source.facts, Standing::of(source));
         let blank =
-            Unit { position: 0, length: 0, statements: 0, name_length: 0, is_function: false, standing };
+            Unit { scope: None, length: 0, statements: 0, name_length: 0, is_function: false, standing };
         let module = path::module_parts(&source.path).pop().unwrap_or_default();
         let written = |symbol| graph.written_summary(NodeRef { file, symbol }).unwrap_or_default();
         self.units.push(blank);
@@ -184,7 +177,7 @@ impl FileTerms {
         self.add_words(0, written(SymbolKey::FILE), Occurrence::SUMMARY, tokenizer);
 
         let mut unit_of_symbol = Vec::with_capacity(facts.symbols().len());
-        for (position, symbol) in (1..).zip(facts.symbols()) {
+        for (id, symbol) in (0..).map(SymbolId::new).zip(facts.symbols()) {
             let mut unit = symbol.parent.map_or(0, |parent| unit_of_symbol[parent.index()]);
             if owns_lines(facts, symbol) {
                 let [name, qualified_name] =
@@ -193,7 +186,7 @@ impl FileTerms {
                 unit = self.units.len() as u32;
                 let name_length = self.add_words(unit, name, Occurrence::NAME, tokenizer).min(255) as u8;
                 let is_function = symbol.node_type == NodeType::Function;
-                self.units.push(Unit { position, name_length, is_function, standing, ..blank });
+                self.units.push(Unit { scope: Some(id), name_length, is_function, standing, ..blank });
                 self.add_words(unit, facts.text(symbol.summary), Occurrence::SUMMARY, tokenizer);
 
                 let containers = qualified_name.strip_suffix(name).unwrap_or_default();

@@ -29,6 +29,8 @@ pub struct Disk {
 impl Disk {
     pub fn open(path: &Path) -> Result<Self> {
         files::ensure_folder(path)?;
+        // A kill during a compaction leaves this behind.
+        remove(&path.with_added_extension("new"))?;
         Ok(Self { db: Mutex::new(Some(open_database(path)?)), path: path.to_owned() })
     }
 
@@ -82,9 +84,12 @@ impl Disk {
         Ok(())
     }
 
-    /// The size is zero while the database is closed, since it cannot have grown.
+    /// The size of sled's own files, which it keeps in the folder and in one below.
     pub fn size(&self) -> u64 {
-        self.db.lock().as_ref().and_then(|db| db.size_on_disk().ok()).unwrap_or(0)
+        let folders = [self.path.clone(), self.path.join("blobs")].map(fs::read_dir);
+        let entries =
+            folders.into_iter().flatten().flatten().flatten().filter(|entry| !is_pack(&entry.path()));
+        entries.filter_map(|entry| Some(entry.metadata().ok()?.len())).sum()
     }
 
     /// An open sled holds 6 MiB of tables, and every value that has passed through it.
@@ -97,7 +102,7 @@ impl Disk {
 
     /// Copies these records into a new database beside this one, for [`Self::replace_with`].
     pub fn compacted(&self, prefixes: &[u8], keys: impl Iterator<Item = Vec<u8>>) -> Result<Self> {
-        let (copy, db) = (Self::create(&self.path.with_extension("new"))?, self.database()?);
+        let (copy, db) = (Self::create(&self.path.with_added_extension("new"))?, self.database()?);
         let listed = keys.filter_map(|key| Some(db.get(&key).transpose()?.map(|value| (key.into(), value))));
         let (mut writes, mut bytes) = (Vec::new(), 0);
         for pair in prefixes.iter().flat_map(|&prefix| db.scan_prefix([prefix])).chain(listed) {

@@ -13,6 +13,7 @@ mod tables;
 mod writer;
 
 use std::convert::Infallible;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::thread::JoinHandle;
@@ -26,12 +27,13 @@ use serde::{Deserialize, Serialize};
 use disk::Disk;
 use load::load;
 pub use mapping::Mapping;
-use writer::{Held, Job, Writer};
+use writer::{DiskState, Job, Writer};
 
 use crate::extract::Facts;
 use crate::graph::{Clock, FileEntry, JournalEntry, Packed, Snapshot};
 use crate::link::ContentKey;
 use crate::model::FileId;
+use crate::system::Wake;
 use crate::system::stamp::Stamp;
 
 /// Updates that may wait for the disk before the engine has to.
@@ -51,6 +53,8 @@ pub struct Published {
 pub struct Commit {
     /// The graph that the changes to `files` have made.
     pub graph: Option<Snapshot>,
+    /// The pack that `graph` reads from.
+    pub mapping: Option<Arc<Mapping>>,
     pub files: Vec<(FileId, Option<Arc<FileEntry>>)>,
     pub journal: Vec<Arc<JournalEntry>>,
     pub expired_ticks: Vec<u64>,
@@ -77,10 +81,6 @@ pub struct NewPack {
     pub mapping: Arc<Mapping>,
 }
 
-/// Is called from the writing thread after a failure, and once there is a [`NewPack`].
-/// Without one, nobody will take a new pack.
-pub type Wake = Option<Arc<dyn Fn() + Send + Sync>>;
-
 struct Shared {
     /// `None` after a failure.
     disk: RwLock<Option<Disk>>,
@@ -88,7 +88,8 @@ struct Shared {
     cached: Mutex<FxHashMap<ContentKey, Option<Facts>>>,
     failure: Mutex<Option<String>>,
     new_pack: Mutex<Option<NewPack>>,
-    wake: Wake,
+    /// It is called after a failure, and once there is a [`NewPack`]. Without it, nobody takes one.
+    wake: Option<Wake>,
 }
 
 pub struct Store {
@@ -101,7 +102,11 @@ pub struct Store {
 impl Store {
     /// A store that is missing, corrupt or from another build is replaced by a copy of the first of
     /// `siblings` that is none of those, or else by an empty one.
-    pub fn open(path: &Path, siblings: impl FnOnce() -> Vec<PathBuf>, wake: Wake) -> Result<(Self, Stored)> {
+    pub fn open(
+        path: &Path,
+        siblings: impl FnOnce() -> Vec<PathBuf>,
+        wake: Option<Wake>,
+    ) -> Result<(Self, Stored)> {
         let read = |disk: Result<Disk>| {
             let loaded = disk.and_then(|disk| Ok((load(&disk)?, disk)));
             loaded.inspect_err(|error| tracing::info!("passing over a store: {error:#}")).ok()
@@ -111,18 +116,18 @@ impl Store {
         let copied =
             || siblings().iter().take(SIBLINGS_TRIED).find_map(|sibling| read(Disk::copy_of(sibling, path)));
         match own.or_else(copied) {
-            Some(((stored, held), disk)) => Ok((Self::start(disk, held, wake)?, stored)),
+            Some(((stored, on_disk), disk)) => Ok((Self::start(disk, on_disk, wake)?, stored)),
             None => Ok((Self::create(path, wake)?, Stored::default())),
         }
     }
 
-    pub fn create(path: &Path, wake: Wake) -> Result<Self> {
+    pub fn create(path: &Path, wake: Option<Wake>) -> Result<Self> {
         let disk = Disk::create(path).with_context(|| writer::advice(path))?;
-        Self::start(disk, Held::default(), wake)
+        Self::start(disk, DiskState::default(), wake)
     }
 
-    fn start(disk: Disk, held: Held, wake: Wake) -> Result<Self> {
-        let cached = Mutex::new(held.inventory.cached().map(|key| (key, None)).collect());
+    fn start(disk: Disk, on_disk: DiskState, wake: Option<Wake>) -> Result<Self> {
+        let cached = Mutex::new(on_disk.inventory.cached().map(|key| (key, None)).collect());
         let advice = writer::advice(disk.path());
         let shared = Arc::new(Shared {
             disk: RwLock::new(Some(disk)),
@@ -132,11 +137,14 @@ impl Store {
             wake,
         });
         let (sender, jobs) = crossbeam_channel::bounded(MAX_BACKLOG);
-        let (writer, report_to) = (Writer::new(shared.clone(), held), shared.clone());
+        let (writer, report_to) = (Writer::new(shared.clone(), on_disk), shared.clone());
         let (alive, writer_ended) = crossbeam_channel::bounded(0);
         let thread = std::thread::Builder::new().name("store".into()).spawn(move || {
             let _alive = alive;
-            if let Err(error) = writer.run(&jobs) {
+            let outcome = catch_unwind(AssertUnwindSafe(|| writer.run(&jobs)));
+            if let Err(error) =
+                outcome.unwrap_or_else(|_| Err(anyhow!("an internal fault; please report it")))
+            {
                 *report_to.failure.lock() = Some(format!("{advice}: {error:#}"));
                 *report_to.disk.write() = None;
                 if let Some(wake) = &report_to.wake {
@@ -147,7 +155,7 @@ impl Store {
         Ok(Self { shared, writer: Some((sender, thread)), writer_ended })
     }
 
-    /// Returns at once. A failure shows in [`Self::failure`], and ends this store's use.
+    /// Returns at once. A failure shows in [`Self::is_usable`], and ends this store's use.
     pub fn commit(&self, commit: Commit) {
         self.shared
             .cached
@@ -167,8 +175,15 @@ impl Store {
         }
     }
 
-    pub fn failure(&self) -> Option<String> {
+    fn failure(&self) -> Option<String> {
         self.shared.failure.lock().clone()
+    }
+
+    /// Whether it has neither failed nor been deleted.
+    pub fn is_usable(&self, path: &Path) -> bool {
+        // A compaction replaces the folder while it holds the disk.
+        self.failure().is_none()
+            && (path.exists() || self.shared.disk.read().as_ref().is_some_and(|_| path.exists()))
     }
 
     pub fn take_new_pack(&self) -> Option<NewPack> {

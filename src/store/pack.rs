@@ -48,7 +48,7 @@ fn path_of(folder: &Path, id: u64) -> PathBuf {
 }
 
 impl Pack {
-    /// Also gives the rows, for [`Self::files`].
+    /// Writes `graph` into a new file in `folder`. The rows are for [`Self::files`].
     pub fn write(folder: &Path, graph: &Snapshot) -> Result<(Self, Arc<Mapping>, Vec<FileRow>)> {
         let id = fastrand::u64(..);
         let mut options = File::options();

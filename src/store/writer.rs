@@ -14,7 +14,7 @@ use super::inventory::{Inventory, Writes};
 use super::pack::Pack;
 use super::records::{self, encode, key};
 use super::tables::size_of_entry;
-use super::{Commit, NewPack, Shared};
+use super::{Commit, Mapping, NewPack, Shared};
 use crate::extract::Facts;
 use crate::graph::{FileEntry, Snapshot};
 use crate::link::ContentKey;
@@ -60,9 +60,9 @@ fn file_key(file: FileId) -> Vec<u8> {
     key(records::FILE, &file.0.to_be_bytes())
 }
 
-/// What is on disk, without the values.
+/// What the writer knows of sled and the pack.
 #[derive(Default)]
-pub struct Held {
+pub struct DiskState {
     pub inventory: Inventory,
     /// Zero without a pack.
     pub pack_bytes: u64,
@@ -71,7 +71,7 @@ pub struct Held {
     changed_bytes: u64,
 }
 
-impl Held {
+impl DiskState {
     pub fn note_changed(&mut self, files: &[(FileId, Option<Arc<FileEntry>>)]) {
         for (file, entry) in files {
             let bytes = entry.as_deref().map_or(REMOVED_FILE_BYTES, size_of_entry);
@@ -87,15 +87,15 @@ impl Held {
 
 pub struct Writer {
     shared: Arc<Shared>,
-    held: Held,
+    on_disk: DiskState,
     /// The graph that is on disk, while it waits for a quiet moment to be packed.
-    unpacked: Option<Snapshot>,
+    unpacked: Option<(Snapshot, Option<Arc<Mapping>>)>,
     resident_bytes: u64,
 }
 
 impl Writer {
-    pub fn new(shared: Arc<Shared>, held: Held) -> Self {
-        Self { shared, resident_bytes: held.inventory.payload_bytes(), held, unpacked: None }
+    pub fn new(shared: Arc<Shared>, on_disk: DiskState) -> Self {
+        Self { shared, resident_bytes: on_disk.inventory.payload_bytes(), on_disk, unpacked: None }
     }
 
     pub fn run(mut self, jobs: &Receiver<Job>) -> Result<()> {
@@ -147,7 +147,7 @@ impl Writer {
         for commit in commits {
             if let Some(graph) = commit.graph {
                 writes.insert(vec![records::HEADER], Some(encode(&graph.header)));
-                self.unpacked = Some(graph);
+                self.unpacked = Some((graph, commit.mapping));
             }
             writes.extend(commit.stamps.map(|stamps| (vec![records::STAMPS], Some(encode(&stamps)))));
             writes.extend(
@@ -161,19 +161,21 @@ impl Writer {
             cached.extend(commit.cached_facts);
         }
         let files: Vec<_> = files.into_iter().collect();
-        self.held.note_changed(&files);
-        let packed_graph = self.unpacked.take_if(|_| self.held.needs_pack(pack_fraction));
-        self.unpacked.take_if(|_| !self.held.needs_pack(QUIET_PACK_FRACTION));
+        self.on_disk.note_changed(&files);
+        let packed_graph = self.unpacked.take_if(|_| self.on_disk.needs_pack(pack_fraction));
+        if !self.on_disk.needs_pack(QUIET_PACK_FRACTION) {
+            self.unpacked = None;
+        }
         let is_packed = packed_graph.is_some();
-        if let Some(graph) = packed_graph {
+        if let Some((graph, source)) = packed_graph {
             writes.extend(
-                self.held
+                self.on_disk
                     .changed
                     .keys()
                     .map(|&file| (file_key(file), None))
-                    .filter(|(key, _)| self.held.inventory.has(key)),
+                    .filter(|(key, _)| self.on_disk.inventory.has(key)),
             );
-            self.write_pack(graph, writes)?;
+            self.write_pack(graph, source.as_deref(), writes)?;
         } else {
             for (file, entry) in &files {
                 writes.insert(file_key(*file), Some(records::encode_file(*file, entry.as_deref())?));
@@ -186,15 +188,20 @@ impl Writer {
     }
 
     /// The pack counts only once `writes`, which name it, are in sled.
-    fn write_pack(&mut self, graph: Snapshot, mut writes: Writes) -> Result<()> {
+    fn write_pack(&mut self, graph: Snapshot, source: Option<&Mapping>, mut writes: Writes) -> Result<()> {
         let folder = self.with_disk(|disk| Ok(disk.path().to_owned()))?;
+        // Damage that was copied from the old pack would pass every check of the new one.
+        let check_source =
+            || source.is_none_or(Mapping::is_intact).then_some(()).context("its pack was written over");
+        check_source()?;
         let (pack, mapping, rows) = Pack::write(&folder, &graph)?;
+        check_source()?;
         writes.insert(vec![records::PACK], Some(encode(&pack)));
         self.apply(writes)?;
         self.with_disk(Disk::flush)?;
         pack.remove_others(&folder)?;
-        (self.held.pack_bytes, self.held.changed_bytes) = (pack.length, 0);
-        self.held.changed = FxHashMap::default();
+        (self.on_disk.pack_bytes, self.on_disk.changed_bytes) = (pack.length, 0);
+        self.on_disk.changed = FxHashMap::default();
         if let Some(wake) = &self.shared.wake {
             let packed = pack.files(&mapping, rows)?;
             let untaken = self.shared.new_pack.lock().replace(NewPack { graph, packed, mapping });
@@ -216,7 +223,7 @@ impl Writer {
             let mut writes = Writes::new();
             for (content, facts) in chunk {
                 let facts = records::encode_facts(facts);
-                let index = encode(&self.held.inventory.add_cached(*content, facts.len()));
+                let index = encode(&self.on_disk.inventory.add_cached(*content, facts.len()));
                 writes.insert(key(records::CACHE_INDEX, &content.0), Some(index));
                 writes.insert(key(records::CACHED_FACTS, &content.0), Some(facts));
                 is_kept.insert(*content, true);
@@ -225,7 +232,7 @@ impl Writer {
         }
         // Without files this is a checkpoint of unfinished work, which must not be evicted.
         if !files.is_empty() {
-            let Held { inventory, pack_bytes, .. } = &mut self.held;
+            let DiskState { inventory, pack_bytes, .. } = &mut self.on_disk;
             let live = files.iter().filter_map(|(_, entry)| Some(entry.as_ref()?.source.content));
             let mut unwanted: Vec<_> = live.filter(|&content| inventory.remove_cached(content)).collect();
             unwanted.extend(std::iter::from_fn(|| inventory.evict_cached(*pack_bytes)));
@@ -249,7 +256,7 @@ impl Writer {
     }
 
     fn apply(&mut self, mut writes: Writes) -> Result<()> {
-        self.held.inventory.seal(&mut writes);
+        self.on_disk.inventory.seal(&mut writes);
         self.resident_bytes += writes.values().flatten().map(|value| value.len() as u64).sum::<u64>();
         self.with_disk(|disk| disk.apply(writes))?;
         if self.resident_bytes > MAX_RESIDENT_BYTES { self.close(None) } else { Ok(()) }
@@ -258,7 +265,7 @@ impl Writer {
     /// Compacts a bloated store, and closes one that holds much in memory.
     fn tidy(&mut self, is_quiet: bool) -> Result<()> {
         self.compact_if_bloated()?;
-        let quiet_limit = RESIDENT_BYTES.max(self.held.inventory.payload_bytes() / RESIDENT_FRACTION);
+        let quiet_limit = RESIDENT_BYTES.max(self.on_disk.inventory.payload_bytes() / RESIDENT_FRACTION);
         if self.resident_bytes > quiet_limit * if is_quiet { 1 } else { BUSY_FACTOR } {
             self.close(None)?;
         }
@@ -266,7 +273,7 @@ impl Writer {
     }
 
     fn compact_if_bloated(&mut self) -> Result<()> {
-        let inventory = &self.held.inventory;
+        let inventory = &self.on_disk.inventory;
         if self.with_disk(|disk| Ok(disk.size()))? <= MAX_BLOAT * inventory.payload_bytes() + SLACK_BYTES {
             return Ok(());
         }

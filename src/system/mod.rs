@@ -10,3 +10,6 @@ pub mod stamp;
 pub mod text;
 pub mod tokens;
 pub mod work;
+
+/// Has the engine run an update, when work on another thread has ended.
+pub type Wake = std::sync::Arc<dyn Fn() + Send + Sync>;

@@ -20,13 +20,12 @@ use crate::extract::STACK_BYTES;
 use crate::graph::Snapshot;
 use crate::model::{Problem, ProblemKind};
 use crate::project::Layout;
+use crate::system::Wake;
 use crate::system::stamp::Sentinel;
 use crate::system::{fault, memory};
 
 /// A graph up to this size takes about as long as a save, so it is adopted within the update.
 const MAX_INLINE_BYTES: usize = 64 << 10;
-
-pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
 struct Job {
     digest: Fingerprint,

@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::MAX_SHORT_LIST;
 use crate::extract::Expr;
 use crate::link::{Catalog, Key, Resolver, Value};
-use crate::model::{FileId, difference};
+use crate::model::{FileId, symmetric_difference};
 
 /// How many entries of further lists an index takes in for each of its own. This keeps it in
 /// proportion to its list: a short list in front of a large barrel uses the barrel's index.
@@ -181,7 +181,7 @@ impl Index {
         if old.whole != new.whole {
             return vec![list.index()];
         }
-        let names = difference(&old.names, &new.names).chain(difference(&new.names, &old.names));
+        let names = symmetric_difference(old.names.into_iter(), new.names.into_iter());
         let start = (old.start != new.start).then(|| list.start());
         names.map(|(name, _)| list.candidates(name)).chain(start).collect()
     }

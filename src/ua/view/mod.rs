@@ -1,4 +1,4 @@
-//! The graph as Understand-Anything's JSON. All of it is worked out when read, never on a save.
+//! The graph as Understand-Anything's JSON. All of it is worked out when read, though a save notes which written nodes it changes.
 
 pub mod batches;
 mod describe;
