@@ -44,7 +44,7 @@ pub static JAVASCRIPT: Family = Family::new(&[
     &clients::JAVASCRIPT,
 ])
 .with_browser_clients();
-pub static GO: Family = Family::new(&[&go::CHI, &go::GIN, &go::NET_HTTP, &clients::GO]);
+pub static GO: Family = Family::new(&[&go::CHI, &go::GIN, &go::ECHO, &go::NET_HTTP, &clients::GO]);
 pub static JVM: Family = Family::new(&[&spring::SPRING, &lombok::LOMBOK, &clients::JVM]);
 pub static RUBY: Family = Family::new(&[&rails::RAILS, &clients::RUBY]).with_bare_calls();
 pub static PHP: Family = Family::new(&[&laravel::LARAVEL, &clients::PHP]);

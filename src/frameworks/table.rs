@@ -109,6 +109,8 @@ pub struct RouteStyle {
     pub guards: Words,
     /// Without it, the handler is the last argument, and those before it are guards.
     pub handler: Words,
+    /// Whether the guards follow the handler instead.
+    pub is_handler_first: bool,
     /// The methods that run when a class is the handler.
     pub actions: Words,
     /// The HTTP methods that such a class takes, where its route does not say.
@@ -135,6 +137,7 @@ impl RouteStyle {
         name: "",
         guards: "",
         handler: "",
+        is_handler_first: false,
         actions: "",
         routers: "",
         methods: None,

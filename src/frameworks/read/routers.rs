@@ -212,8 +212,17 @@ impl<'t> Reader<'t, '_, '_> {
         {
             return false;
         }
-        let (router, mounting) = (self.new_router(call), self.mounting(call, arguments));
-        if call.decorated().is_some() {
+        let (router, mut mounting) = (self.new_router(call), self.mounting(call, arguments));
+        let mut prefixes = call.argument(arguments.prefix).map(Term::items).unwrap_or_default();
+        prefixes.retain(|prefix| prefix.key().is_empty());
+        if call.decorated().is_some() && prefixes.len() > 1 {
+            // The controller answers below each of them.
+            mounting.prefix = Path::default();
+            for prefix in prefixes {
+                let prefix = self.path(prefix).unwrap_or_default();
+                self.mount(Some(Router::Application), router.clone(), Mounting::at(prefix));
+            }
+        } else if call.decorated().is_some() {
             self.mount(Some(Router::Application), router.clone(), Mounting::default());
         }
         self.mount(None, router, mounting);

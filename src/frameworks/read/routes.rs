@@ -45,6 +45,7 @@ impl<'t> Reader<'t, '_, '_> {
             }
         }
         let handler = call.decorated().or_else(|| match style.handler {
+            "" if style.is_handler_first && !arguments.is_empty() => Some(arguments.remove(0)),
             "" => arguments.pop(),
             selectors => call.argument(selectors).or_else(|| arguments.pop()),
         });

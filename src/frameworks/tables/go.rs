@@ -1,4 +1,4 @@
-//! Go's routers: `net/http` with gorilla's mux, chi, and gin.
+//! Go's routers: `net/http` with gorilla's mux, chi, gin and Echo.
 
 use crate::extract::Term;
 use crate::frameworks::read::{Mounting, Reader};
@@ -42,16 +42,36 @@ pub static CHI: Framework = Framework {
 
 pub static GIN: Framework = Framework {
     name: "gin",
-    packages: "github.com/gin-gonic/gin github.com/labstack/echo*",
-    imports: &["gin-gonic/gin", "labstack/echo"],
+    packages: "github.com/gin-gonic/gin",
+    imports: &["gin-gonic/gin"],
     calls: &[
-        ("gin.New gin.Default echo.New", Rule::Router(Arguments::NONE)),
+        ("gin.New gin.Default", Rule::Router(Arguments::NONE)),
         ("Group", Rule::Group(Arguments { prefix: "0", ..GUARDS })),
         ("GET POST PUT PATCH DELETE HEAD OPTIONS Any Match Handle", Rule::Route(Any)),
         ("Use", Rule::Guard),
     ],
     routes: RouteStyle {
-        routers: "router engine group routes echo",
+        routers: "router engine group routes",
+        keeps_slash: true,
+        is_ordered: true,
+        ..STYLE
+    },
+    ..Framework::NONE
+};
+
+pub static ECHO: Framework = Framework {
+    name: "echo",
+    packages: "github.com/labstack/echo*",
+    imports: &["labstack/echo"],
+    calls: &[
+        ("echo.New", Rule::Router(Arguments::NONE)),
+        ("Group", Rule::Group(Arguments { prefix: "0", ..GUARDS })),
+        ("GET POST PUT PATCH DELETE HEAD OPTIONS Any Match", Rule::Route(Any)),
+        ("Use", Rule::Guard),
+    ],
+    routes: RouteStyle {
+        routers: "router group routes echo",
+        is_handler_first: true,
         keeps_slash: true,
         is_ordered: true,
         ..STYLE

@@ -66,16 +66,23 @@ fn argument(out: &mut Builder, function: SymbolId, name: &str, offset: usize) ->
     {
         return ExprId::UNKNOWN;
     }
-    let mut parameter_lists =
-        decorators.split("parametrize(").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
-    if !decorators.contains("indirect")
-        && parameter_lists.any(|list| list.split(',').any(|other| other.trim() == name))
-    {
+    let mut given = decorators.split("parametrize(").skip(1).flat_map(parameter_names);
+    if !decorators.contains("indirect") && given.any(|other| other == name) {
         return ExprId::UNKNOWN;
     }
     let name = [if own_name == name { OUTER } else { "" }, FIXTURE, name].concat();
     let fixture = request(out, Some(function), &name, offset);
     out.member(fixture, Slot::Content)
+}
+
+/// The names in the first of `parametrize`'s arguments, which is one string or a list of them.
+fn parameter_names(arguments: &str) -> impl Iterator<Item = &str> {
+    let before_quote = arguments.split(['"', '\'']).next().unwrap_or_default();
+    let (list, strings) = match before_quote.contains(['[', '(']) {
+        true => (arguments.split([']', ')']).next().unwrap_or_default(), usize::MAX),
+        false => (arguments, 1),
+    };
+    list.split(['"', '\'']).skip(1).step_by(2).take(strings).flat_map(|names| names.split(',')).map(str::trim)
 }
 
 /// A file sees its own fixtures, those of each `conftest.py` above it, and those of plugins.
