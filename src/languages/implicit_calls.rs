@@ -66,7 +66,9 @@ pub fn is_protocol_method(source: &Source, symbol: &Symbol) -> bool {
         languages.contains(&language) && names.split(' ').any(|listed| listed == name)
     };
     !is_word
-        || name.starts_with("operator")
+        || name
+            .strip_prefix("operator")
+            .is_some_and(|sign| !sign.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
         || (name.starts_with("__") && (name.ends_with("__") || language == "php"))
         || PROTOCOL_METHODS.iter().any(is_listed)
 }

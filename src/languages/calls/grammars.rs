@@ -2,7 +2,7 @@
 
 use crate::frameworks::{self, Family};
 
-/// A part is a field's name, `0` for the first named child, or `last`.
+/// Steps, with spaces between: a field's name, a child's kind, `0` for the first named child, or `last`.
 type Part = &'static str;
 
 #[derive(Clone, Copy)]

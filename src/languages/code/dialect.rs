@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use tree_sitter::Node;
 
 use super::table::Table;
-use super::walk::{Walker, Want};
+use super::walk::Walker;
 use crate::extract::{Builder, Collections, Dispatch, ExprId};
 use crate::languages::calls;
 
@@ -64,14 +64,10 @@ pub struct Dialect {
     /// The method that runs when an object is called.
     pub call_operator: Option<&'static str>,
     pub collections: Collections,
-    /// Whether a pointer has the members of what it holds, but for `copy_methods`.
-    pub sees_through_pointers: bool,
     /// Methods of collections that give a list of what a function gives.
     pub mapping_methods: Words,
     /// An object of any other generic type of the library, given objects of its arguments' types.
     pub library_type: fn(&mut Builder, name: &str, arguments: &[ExprId]) -> ExprId,
-    /// What the first of the names in a path means.
-    pub path_start: for<'s> fn(&mut Walker<'_, 's, '_>, &'s str) -> ExprId,
     /// Declares the names in a pattern that takes a value apart, such as `Some(x)`.
     pub destructure: for<'t> fn(&mut Walker<'_, '_, 't>, Node<'t>, ExprId) -> Option<()>,
 }
@@ -114,10 +110,8 @@ impl Dialect {
             implicit_parameter: None,
             call_operator: None,
             collections: Collections::NONE,
-            sees_through_pointers: false,
             mapping_methods: &[],
             library_type: |_, _, _| ExprId::UNKNOWN,
-            path_start: |walker, name| walker.name(name, Want::Type),
             destructure: |_, _, _| None,
         }
     }

@@ -297,7 +297,7 @@ const KEYWORD_KINDS: [&str; 12] = [
 ];
 
 impl Table {
-    /// `rule` gets each named kind, and the keywords `this` and `base`, which some grammars leave unnamed.
+    /// `rule` gets each named kind. The unnamed keywords `this`, `base` and `super` are names.
     pub fn new(grammar: impl Into<Language>, rule: fn(&Grammar, &str) -> Rule) -> Self {
         let grammar = Grammar(grammar.into());
         let rule_for_id = |id| match grammar.0.node_kind_for_id(id).unwrap_or_default() {

@@ -106,10 +106,9 @@ impl Runs<'_> {
             }
             _ if INTERPRETERS.contains(&name) => {
                 let operand = arguments.iter().find(|word| !is_lead_in(word));
-                operand
-                    .filter(|word| paths::is_plain(word))
-                    .into_iter()
-                    .for_each(|file| self.file(builder, file));
+                if let Some(file) = operand.filter(|word| paths::is_plain(word)) {
+                    self.file(builder, file);
+                }
             }
             _ if program.starts_with("./")
                 || program.starts_with("../")

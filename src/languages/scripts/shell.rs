@@ -196,7 +196,9 @@ fn command<'s>(script: &mut Script<'_, 's>, words: &[&'s str], offset: usize) {
         "source" | "." | "\\." => script.source(operand, offset),
         "trap" => {
             let handler = operand.trim_matches(['"', '\'']).split([' ', ';']).next();
-            handler.into_iter().for_each(|handler| script.call(handler, offset))
+            if let Some(handler) = handler {
+                script.call(handler, offset);
+            }
         }
         _ if SHELLS.contains(&path::file_name(name)) => script.run(operand, offset),
         _ if let Some(step) = Move::of(name) => script.paths.change_folder(step, operand),

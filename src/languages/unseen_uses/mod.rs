@@ -37,7 +37,9 @@ fn is_among(word: &str, words: &str) -> bool {
 
 /// Whether the member's name or modifiers keep it from other packages.
 fn is_private(name: &str, heading: &str) -> bool {
-    let modifiers = heading.split_once(name).map_or("", |(before, _)| before);
+    let words = heading.split_whitespace();
+    let mut modifiers = words
+        .take_while(|word| word.split(|c: char| !c.is_alphanumeric() && c != '_').all(|part| part != name));
     name.starts_with(['_', '#'])
-        || ["private", "fileprivate", "internal"].iter().any(|word| is_among(word, modifiers))
+        || (heading.contains(name) && modifiers.any(|word| is_among(word, "private fileprivate internal")))
 }

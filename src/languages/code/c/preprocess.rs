@@ -305,9 +305,13 @@ impl Pass<'_> {
     }
 }
 
-/// A word, a literal up to its quote or the end of its line, or one other byte.
+/// A word, a number, a literal up to its quote or the end of its line, or one other byte.
 pub fn token_length(text: &str) -> usize {
     let bytes = text.as_bytes();
+    if bytes[0].is_ascii_digit() {
+        // In `1'000`, the apostrophe opens no literal.
+        return bytes.iter().position(|&byte| !is_word_byte(byte) && byte != b'\'').unwrap_or(bytes.len());
+    }
     let quote @ (b'"' | b'\'') = bytes[0] else { return split_word(text).0.len().max(1) };
     let mut is_escaped = true;
     let end = bytes.iter().position(|&byte| {

@@ -20,7 +20,10 @@ pub static MANIFEST: Language = Language {
 };
 
 /// The types, constants and functions that need no import.
-pub const PREDECLARED: [&str; 38] = [
+pub const PREDECLARED: [&str; 41] = [
+    "append",
+    "make",
+    "new",
     "any",
     "bool",
     "byte",

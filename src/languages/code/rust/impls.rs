@@ -295,7 +295,7 @@ fn read_function<'s, 't>(
         w.declare_symbol(w.text(name), symbol);
         macros::procedural(w, node, symbol);
     }
-    if !w.context.in_body && heading.name.eq_ignore_ascii_case("main") {
+    if container.is_none() && !w.context.in_body && heading.name == "main" {
         w.out.set_role(Role::EntryPoint);
     }
     w.scoped(|w| {

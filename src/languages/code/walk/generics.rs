@@ -93,11 +93,6 @@ impl<'s, 't> Walker<'_, 's, 't> {
 
     /// A pointer or promise, whose own methods are not those of what it holds.
     pub fn pointer(&mut self, held: ExprId) -> ExprId {
-        if !self.dialect.sees_through_pointers || !held.is_known() {
-            return self.out.collection(Shape::Pointer, &[held]);
-        }
-        let opaque = self.out.literal("");
-        let own_methods = self.dialect.collections.copy_methods.iter().map(|&name| (name, opaque));
-        self.out.record(own_methods.chain([(Slot::Wildcards.spelling(), held)]))
+        self.out.collection(Shape::Pointer, &[held])
     }
 }

@@ -109,7 +109,7 @@ impl<'s, 't> Walker<'_, 's, 't> {
         if rest.is_empty() {
             return self.name(first, want);
         }
-        let start = (self.dialect.path_start)(self, first);
+        let start = self.name(first, Want::Type);
         rest.iter().enumerate().fold(start, |object, (index, name)| {
             self.member(object, name, if index + 1 == rest.len() { want } else { Want::Value })
         })
@@ -133,7 +133,7 @@ impl<'s, 't> Walker<'_, 's, 't> {
                 None if is_last && is_keyword => self.name(name, want),
                 None if is_last => self.use_name(name, offset, want),
                 None => {
-                    let first = (self.dialect.path_start)(self, name);
+                    let first = self.name(name, Want::Type);
                     if !is_keyword && !self.is_local(name, Want::Type) {
                         let usage = Use::name(self.context.from, EdgeType::References, name, offset);
                         self.out.add_use(usage, first);

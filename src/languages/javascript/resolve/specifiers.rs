@@ -63,7 +63,7 @@ pub fn package_folder<'c>(resolver: &mut Resolver<'c>, importer: &str) -> &'c st
 pub fn looks_own(resolver: &mut Resolver, from: FileId, specifier: &str) -> bool {
     let (importer, specifier) = (&*resolver.source(from).path, bare(specifier));
     let extension = path::stem_and_extension(specifier).1;
-    // SvelteKit and React Router make the last two for each route.
+    // SvelteKit and React Router make the last three for each route.
     let is_never_indexed = ASSET_EXTENSIONS.split(' ').any(|asset| asset.eq_ignore_ascii_case(extension))
         || specifier.contains(".min.")
         || specifier

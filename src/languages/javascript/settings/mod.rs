@@ -66,6 +66,7 @@ fn script(out: &mut Builder, dialect: SourceType) -> Result<(), Problem> {
     parse::with_program(out, out.source().into(), dialect, |out, program| {
         read::program(out, program, None);
         loaders::read(out, program);
+        crate::languages::calls::read_program(out, program);
         bind_aliases(out, program);
     })
 }

@@ -42,7 +42,9 @@ pub fn extract(out: &mut Builder) -> Result<(), Problem> {
             Item::Command(offset) => command(&mut script, line_from(offset), offset),
             // A module's manifest names the file that has its code.
             Item::Assignment("RootModule" | "ModuleToProcess", offset) => {
-                words(line_from(offset)).first().into_iter().for_each(|file| script.source(file, offset))
+                if let Some(file) = words(line_from(offset)).first() {
+                    script.source(file, offset);
+                }
             }
             Item::Assignment(name, offset) if let Some(variable) = name.strip_prefix('$') => {
                 script.paths.assign(variable, line_from(offset))

@@ -36,6 +36,10 @@ pub fn call<'t>(w: &mut Walker<'_, '_, 't>, node: Node<'t>) -> Option<ExprId> {
         }));
     }
     let object = object.map_or(UNKNOWN, |object| w.receiver(object));
+    // The project may have a method of this name too.
+    if let Some(method) = callee.named_child(1) {
+        w.use_member_node(object, method, Want::Callee);
+    }
     let has_receiver = matches!(name, "apply" | "run");
     (w.expected, w.lambda_argument) = (UNKNOWN, if has_receiver { UNKNOWN } else { object });
     let function = w.scoped(|w| {

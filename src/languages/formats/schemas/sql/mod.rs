@@ -53,7 +53,9 @@ fn read(builder: &mut Builder, is_migration: bool) -> Result<(), Problem> {
             && keyword(next) != Keyword::CREATE
             && (next.span.start.column > 1 || keyword(next) != Keyword::ALTER)
     };
-    tokens.chunk_by(goes_on).for_each(|statement| _ = reader.statement(statement));
+    for statement in tokens.chunk_by(goes_on) {
+        reader.statement(statement);
+    }
     Ok(())
 }
 
