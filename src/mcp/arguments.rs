@@ -71,7 +71,9 @@ impl ChangesArguments {
         let Self { report, since, limit } = self;
         let report = report.unwrap_or(ChangesReport::Check);
         let params = match report {
-            ChangesReport::Diff => json!({"rev": since.map(|since| since + "..."), "limit": limit}),
+            ChangesReport::Diff => {
+                json!({"rev": since.as_deref().map(crate::params::fork_point), "limit": limit})
+            }
             _ => json!({"since": since, "limit": limit}),
         };
         (json!(report), params)

@@ -67,7 +67,8 @@ fn cut_lists(answer: &mut Value, limit: usize) {
     match answer {
         Value::Object(fields) => {
             if let Some(more) = fields.get("more").and_then(Value::as_u64)
-                && let Some(Value::Array(items)) = fields.get_mut("items")
+                && let Some((_, Value::Array(items))) =
+                    fields.iter_mut().find(|(key, _)| matches!(key.as_str(), "items" | "tests"))
             {
                 let left_out = items.drain(limit.min(items.len())..).len();
                 fields["more"] = (more + left_out as u64).into();

@@ -94,3 +94,8 @@ impl Question {
         self
     }
 }
+
+/// The revision that `since` stands for. What the other branch has gained since the fork is not our change.
+pub fn fork_point(since: &str) -> String {
+    if since.contains("..") { since.to_owned() } else { format!("{since}...") }
+}

@@ -8,6 +8,7 @@ use super::{BadRequest, Response, Service};
 use crate::git::Git;
 use crate::graph::{ChangedFiles, Clock, Snapshot};
 use crate::params::StartParams;
+use crate::params::fork_point;
 
 pub enum Origin<'a> {
     Named(&'a Targets),
@@ -40,13 +41,7 @@ impl Origin<'_> {
 
 /// Compares with HEAD, or with the commit at which HEAD's history left `since`.
 pub fn compare(service: &Service, since: Option<&str>) -> Result<Comparison> {
-    // What the other branch has gained since the fork is not our change.
-    let revision = match since {
-        Some(range) if range.contains("..") => range.to_owned(),
-        Some(revision) => format!("{revision}..."),
-        None => "HEAD".into(),
-    };
-    Comparison::with(service, &revision)
+    Comparison::with(service, &since.map_or("HEAD".into(), fork_point))
 }
 
 pub fn has_commit(graph: &Snapshot) -> bool {

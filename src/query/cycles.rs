@@ -33,7 +33,7 @@ pub fn answer(finder: &Finder, params: &CyclesParams) -> Result<Cycles> {
     let (graph, limit) = (finder.graph, bound(params.limit, SHORT_LIMIT));
     let edge_type = if params.calls { EdgeType::Calls } else { EdgeType::Imports };
     // A circle among users in the folder never leaves it.
-    let uses = graph.files_in(&finder.scope(params.folder.as_deref())?).flat_map(|file| graph.uses_in(file));
+    let uses = graph.files_at(&finder.scope(params.folder.as_deref())?).flat_map(|file| graph.uses_in(file));
     let groups =
         circular_groups(uses.filter(|usage| usage.edge_type == edge_type && usage.user != usage.used));
     let first = |uses: &[Use]| uses.iter().map(|usage| graph.place(usage.user)).min();

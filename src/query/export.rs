@@ -106,7 +106,7 @@ fn near(graph: &Snapshot, targets: &[NodeRef], depth: usize) -> FxHashSet<NodeRe
 fn part(graph: &Snapshot, view: &View, folder: &str, near: Option<FxHashSet<NodeRef>>) -> Part {
     let mut files: Vec<_> = match &near {
         Some(near) => near.iter().map(|node| node.file).collect(),
-        None => graph.files_in(folder).chain(graph.by_path().get(folder).copied()).collect(),
+        None => graph.files_at(folder).collect(),
     };
     files.retain(|&file| path::is_within(graph.path(file), folder));
     files.sort_by_key(|&file| graph.path(file));

@@ -101,7 +101,8 @@ pub(super) fn undecided<'g>(
         let (source, Some(symbol)) = holder.definition(node) else { continue };
         let name = source.facts.text(symbol.name);
         // Namesakes of one kind in one file can be meant by the same uses.
-        if seen.insert((node.file, name, symbol.name == symbol.qualified_name)) {
+        let container = symbol.parent.map(|parent| source.facts.symbol(parent).node_type);
+        if seen.insert((node.file, name, symbol.node_type, container, symbol.name == symbol.qualified_name)) {
             uses.extend(
                 graph.undecided_uses_of(node, source, symbol).into_iter().map(|usage| (name, usage, holder)),
             );

@@ -38,9 +38,11 @@ pub fn answer(finder: &Finder, params: &RefsParams) -> Result<Relations> {
 
 /// The sure lines and the possible ones. Each line is in one of them, once.
 fn lines_of_use(graph: &Snapshot, node: NodeRef) -> [Vec<Line<'_>>; 2] {
-    let [mut uses, possible] = graph.sure_and_possible_uses(node);
+    let [mut uses, mut possible] = graph.sure_and_possible_uses(node);
     for class in graph.across_construction(node, Incoming) {
-        uses.extend(graph.uses(class, Incoming).filter(|usage| usage.edge_type == EdgeType::Calls));
+        let is_call = |usage: &Use| usage.edge_type == EdgeType::Calls;
+        uses.extend(graph.uses(class, Incoming).filter(is_call));
+        possible.extend(graph.each_undecided_use(class).filter(is_call));
     }
     let mut lines = Vec::with_capacity(uses.iter().chain(&possible).map(|usage| usage.lines.len()).sum());
     for usage in uses.into_iter().chain(possible) {

@@ -176,6 +176,9 @@ fn possible_callers<'g>(graph: &'g Snapshot, nodes: &[NodeRef], depth: usize) ->
         uses.extend(
             possible.into_iter().filter(|usage| usage.edge_type == EdgeType::Calls || takes_value(usage)),
         );
+        for class in graph.across_construction(node, Incoming) {
+            uses.extend(graph.each_undecided_use(class).filter(|usage| usage.edge_type == EdgeType::Calls));
+        }
         uses.extend(
             sure.into_iter().filter(takes_value).map(|usage| Use { doubt: Some(Doubt::Value), ..usage }),
         );

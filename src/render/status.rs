@@ -77,7 +77,9 @@ pub fn freshness(Answer { state, clock, result, .. }: &Answer<Freshness>) -> Vec
             ),
         );
     }
-    result.adopted.iter().for_each(|figures| row("adopted", adopted(figures)));
+    if let Some(figures) = &result.adopted {
+        row("adopted", adopted(figures));
+    }
     if let Some(verdict) = &result.ua {
         let changed = verdict["changedFileCount"]
             .as_u64()

@@ -150,7 +150,9 @@ pub(super) fn run(cli: &Cli, command: Command) -> Result<Outcome> {
     drop(bar);
 
     let report = print(cli, &question, answer.get(), notation, ends_with_nul, &working_dir)?;
-    report.remarks.iter().for_each(|remark| output::note(format_args!("{remark}")));
+    for remark in &report.remarks {
+        output::note(format_args!("{remark}"));
+    }
     Ok((report.is_found && !(fails_on_findings && report.has_findings)).into())
 }
 
@@ -167,7 +169,7 @@ fn print<'a>(
         (Question::Export(_), _) => {
             let Export { graph, drawing, .. } = serde_json::from_str(answer)?;
             let document = graph.map(|graph| graph.get().replace('\t', "\n")).or(drawing);
-            document.iter().try_for_each(|document| output::raw(document))
+            document.map_or(Ok(()), |document| output::raw(&document))
         }
         _ if cli.json => output::raw(answer),
         (Question::Impact(_), Some(notation)) => {

@@ -54,7 +54,7 @@ pub fn answer(finder: &Finder, params: &UnusedParams) -> Result<Unused> {
     let product =
         graph.entries().filter(|(file, _)| !usage.is_for_tests(*file)).map(|(_, entry)| &*entry.source);
     let libraries = Libraries::new(&IndexedFiles { graph, root }, product);
-    let files = graph.files_in(&folder).chain(graph.by_path().get(&*folder).copied());
+    let files = graph.files_at(&folder);
     let is_asked = |file| !graph.header.context.is_in_unasked_submodule(graph.path(file), &folder);
     let files: Vec<_> = files.filter(|&file| is_asked(file) && !usage.is_for_tests(file)).collect();
     let in_file = |&file: &FileId| candidates(finder, &usage, &libraries, file);
