@@ -126,7 +126,7 @@ def main() -> None:
             tried = sorted(random.Random(0).sample(listed, min(arguments.sample, len(listed))))
             wrong = needed(tried, root, arguments.command)
             deleted = share(len(tried) - len(wrong), len(tried))
-            print(f"{tool}: lists {len(listed)}; can be deleted {deleted}")
+            print(f"{tool}: lists {len(listed)}; can be deleted {deleted}", flush=True)
             for entry in wrong:
                 print(f"    needed: {entry.file}:{entry.first} {entry.name}")
 

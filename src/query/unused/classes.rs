@@ -8,7 +8,6 @@ use super::mentions::Mentions;
 use super::users::Usage;
 use crate::graph::{Snapshot, Steps, Traversal};
 use crate::languages::family;
-use crate::languages::implicit_calls::has_calling_base;
 use crate::languages::unseen_uses::{
     base_count, describes_shape, is_duck_typed, is_stand_in, may_register_heirs, scans_for_heirs,
 };
@@ -53,7 +52,7 @@ impl<'a> Classes<'a> {
             let (source, Some(symbol)) = graph.definition(ancestor) else { return true };
             (ancestor != class && self.mentions.lists_heirs)
                 || may_register_heirs(source, symbol)
-                || self.has_calling_base(ancestor, "")
+                || graph.has_calling_base(ancestor, "")
         })
     }
 
@@ -63,11 +62,7 @@ impl<'a> Classes<'a> {
         let ((source, Some(symbol)), name) = (graph.definition(method), graph.name(method)) else {
             return false;
         };
-        if self
-            .relatives(&[class], Outgoing)
-            .iter()
-            .any(|it| self.mentions.reflective_classes.contains(&it.file))
-        {
+        if graph.with_ancestors(class).iter().any(|it| self.mentions.reflective_classes.contains(&it.file)) {
             return true;
         }
         if !self.partners.contains_key(&class) {
@@ -75,7 +70,7 @@ impl<'a> Classes<'a> {
             self.partners.insert(class, partners);
         }
         let Partners { member_names, open } = &self.partners[&class];
-        if member_names.contains(name) || open.iter().any(|&partner| self.has_calling_base(partner, name)) {
+        if member_names.contains(name) || open.iter().any(|&partner| graph.has_calling_base(partner, name)) {
             return true;
         }
         // An object that the product never calls is there for a library to call.
@@ -111,20 +106,13 @@ impl<'a> Classes<'a> {
         let member_names = members.map(|member| graph.name(member)).collect();
         others.retain(|&other| {
             let (source, symbol) = graph.definition(other);
-            symbol.is_some_and(|symbol| base_count(source, symbol) > self.bases(other).len())
+            symbol.is_some_and(|symbol| base_count(source, symbol) > self.own_base_count(other))
         });
         Partners { member_names, open: others }
     }
 
-    fn has_calling_base(&self, class: NodeRef, method: &str) -> bool {
-        let ((source, symbol), bases) = (self.graph.definition(class), self.bases(class));
-        let is_own = |name: &str| bases.iter().any(|&base| self.graph.name(base) == name);
-        symbol.is_none_or(|symbol| has_calling_base(source, symbol, method, is_own))
-    }
-
-    fn bases(&self, class: NodeRef) -> Vec<NodeRef> {
-        let uses = self.graph.uses(class, Outgoing);
-        uses.filter(|usage| is_base_edge(usage.edge_type)).map(|usage| usage.used).collect()
+    fn own_base_count(&self, class: NodeRef) -> usize {
+        self.graph.uses(class, Outgoing).filter(|usage| is_base_edge(usage.edge_type)).count()
     }
 
     /// The classes with all their ancestors, or going in all their heirs.
