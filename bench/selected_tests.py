@@ -20,10 +20,11 @@ from shell import BenchError, run
 TUNING = (
     *("flask==3.1.2", "Mako==1.3.10", "werkzeug==3.1.3", "jinja2==3.1.6"),
     *("boltons==25.0.0", "funcy==2.0", "networkx==3.4.2", "toolz==1.0.0"),
+    *("sqlparse==0.4.4", "pyrsistent==0.20.0"),
 )
 HELD_OUT = (
-    *("click==8.2.1", "petl==1.7.15", "cachetools==5.5.2"),
-    *("sqlparse==0.4.4", "validators==0.34.0", "pyrsistent==0.20.0"),
+    *("click==8.2.1", "petl==1.7.15", "cachetools==5.5.2", "validators==0.34.0"),
+    *("tomlkit==0.13.2", "h11==0.14.0", "parso==0.8.4"),
 )
 FUNCTIONS = 150
 FIRST = 5

@@ -8,13 +8,11 @@ use crate::graph::Use;
 use crate::languages::implicit_calls::active_decorators;
 use crate::languages::test_conventions::{Annotations, declaration_test, is_inline_test, unevaluated_names};
 use crate::model::{EdgeType, FileId, NodeRef, NodeType};
-use crate::query::source_text::source_text;
 
 /// What has been found out about the users, since each has many uses.
 #[derive(Default)]
 pub struct InertUses<'g> {
     unevaluated_names: FxHashMap<FileId, Vec<(u32, &'g str)>>,
-    declaration_lines: FxHashMap<FileId, Vec<u32>>,
     has_types_read: FxHashMap<NodeRef, bool>,
 }
 
@@ -59,13 +57,11 @@ impl Search<'_> {
     }
 
     fn is_declaration(&mut self, usage: &Use) -> bool {
-        let (source, root) = (&self.graph.entry(usage.owner).source, self.root);
-        let Some(is_declaration) = declaration_test(source) else { return false };
-        let lines = self.inert.declaration_lines.entry(usage.owner).or_insert_with(|| {
-            let text = source_text(root, source).unwrap_or_default();
-            (1..).zip(text.lines()).filter(|(_, line)| is_declaration(line)).map(|(line, _)| line).collect()
-        });
-        usage.lines.iter().all(|line| lines.binary_search(line).is_ok())
+        let Some(is_declaration) = declaration_test(&self.graph.entry(usage.owner).source) else {
+            return false;
+        };
+        let text = self.text(usage.owner);
+        usage.lines.iter().all(|&line| is_declaration(text.line(line)))
     }
 
     /// Whether a framework may read the definition's annotations, and make objects by them.

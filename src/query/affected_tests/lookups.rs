@@ -14,7 +14,6 @@ use crate::languages::test_conventions::{
 use crate::languages::unseen_uses::{ImportForm, Imports, is_module, may_register_heirs};
 use crate::link::Source;
 use crate::model::{EdgeType, FileId, NodeRef, NodeType, path};
-use crate::query::source_text::source_text;
 
 /// A circle of files that only import each other is looked for among this many importers.
 const MAX_CIRCLE: usize = 8;
@@ -94,20 +93,21 @@ impl<'g> Search<'g> {
         if places.as_ref().map_or_else(names_members, Vec::is_empty) {
             return;
         }
-        let text = source_text(self.root, source).unwrap_or_default();
+        let text = self.text(import.owner);
         let takes_it_whole = |code: &str, line: u32| {
-            let statement = line_of(&text, line);
+            let statement = text.line(line);
             !passes_module_on(statement)
                 && Imports::new(source, code).form(statement, module) == Some(ImportForm::Whole)
         };
         if let Some(mut places) = places {
             places.retain(|&(_, place)| {
-                import.lines.iter().any(|&line| takes_it_whole(line_of(&text, place), line))
+                import.lines.iter().any(|&line| takes_it_whole(text.line(place), line))
             });
             self.add_places(index, import.owner, places, Tie::HELD);
         } else {
             let mut lines = import.lines.to_vec();
-            lines.retain(|&line| import.edge_type == EdgeType::DependsOn || takes_it_whole(&text, line));
+            lines
+                .retain(|&line| import.edge_type == EdgeType::DependsOn || takes_it_whole(&text.whole, line));
             self.add_imports(index, import.owner, &lines, Tie::HELD);
         }
     }
@@ -172,9 +172,9 @@ impl<'g> Search<'g> {
             }
             let mut players = role.players(source);
             if role == TestRole::Loader {
-                let text = source_text(self.root, source).unwrap_or_default();
+                let text = self.text(file);
                 players.retain(|&(_, line)| {
-                    spelled_module(line_of(&text, line)).is_none_or(|name| self.has_module(name))
+                    spelled_module(text.line(line)).is_none_or(|name| self.has_module(name))
                 });
             }
             self.add_places(index, file, players, Tie::SILENT);
@@ -222,8 +222,4 @@ fn is_imported_in(holder: &Snapshot, file: FileId) -> bool {
         searched += 1;
     }
     false
-}
-
-fn line_of(text: &str, line: u32) -> &str {
-    text.lines().nth((line as usize).saturating_sub(1)).unwrap_or_default()
 }

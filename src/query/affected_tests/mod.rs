@@ -12,6 +12,7 @@ mod search;
 mod selection;
 mod starts;
 mod steps;
+mod texts;
 
 use std::path::Path;
 

@@ -1,6 +1,7 @@
 //! The walk from a change back to everything that depends on it. It reads only what it reaches.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
@@ -9,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::inert::InertUses;
 use super::selection::Selection;
 use super::steps::{Step, StepGraph, Tie, Vertex};
+use super::texts::FileText;
 use crate::extract::Symbol;
 use crate::graph::{Snapshot, Steps, Traversal, Use};
 use crate::languages::implicit_calls::{first_line_not_run_on_load, runs_on_load, runs_where_named};
@@ -45,6 +47,7 @@ pub struct Search<'g> {
     pub imported: FxHashMap<FileId, bool>,
     /// For each importer, the places that may look into a module.
     pub inspections: FxHashMap<FileId, Option<Vec<ScopedLine>>>,
+    pub texts: FxHashMap<FileId, Rc<FileText>>,
     pub inert: InertUses<'g>,
     /// For each group of undecided uses, who has them.
     pub possible_users: FxHashMap<NodeIndex, Users>,
@@ -64,7 +67,7 @@ impl<'g> Search<'g> {
         let mut steps = StepGraph::default();
         let change = steps.add_node(Vertex::Change);
         let (indices, users, kinds, imported, inert, possible_users, runner_settings) = Default::default();
-        let (inspections, subjects, added, changed, changed_files) = Default::default();
+        let (inspections, texts, subjects, added, changed, changed_files) = Default::default();
         Self {
             graph,
             root,
@@ -75,6 +78,7 @@ impl<'g> Search<'g> {
             kinds,
             imported,
             inspections,
+            texts,
             inert,
             possible_users,
             runner_settings,
