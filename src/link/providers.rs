@@ -40,7 +40,10 @@ impl Providers {
     }
 
     pub(super) fn of(&self, key: Key) -> &[FileId] {
-        self.changed.get(&key).map_or_else(|| self.table.get(key.0), |files| files)
+        match self.changed.get(&key) {
+            Some(files) => files,
+            None => self.table.get(key.0),
+        }
     }
 
     pub(super) fn is_marked(&self, key: Key) -> bool {

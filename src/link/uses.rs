@@ -55,7 +55,7 @@ pub(super) fn link_use(
     add(edge_type_for(resolver, edge_type, def), resolver.node(def));
     // Calling or extending an alias also does that to what it stands for.
     let is_call = edge_type == EdgeType::Calls && resolver.source(file).rules.calls_through_aliases();
-    if (is_call || matches!(edge_type, EdgeType::Inherits | EdgeType::Implements))
+    if (is_call || edge_type.is_base())
         && let Some(Value::Symbol(held)) = resolver.held(Value::Symbol(def)).map(Value::plain)
         && held != def
     {

@@ -108,6 +108,11 @@ pub enum EdgeType {
 }
 
 impl EdgeType {
+    /// Whether it leads from a type to one that it extends or implements.
+    pub fn is_base(self) -> bool {
+        matches!(self, Self::Inherits | Self::Implements)
+    }
+
     pub fn name(self) -> &'static str {
         self.into()
     }

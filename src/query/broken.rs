@@ -236,7 +236,7 @@ impl Comparison {
             {
                 let user = NodeRef { file, symbol: new_facts.scope_key(reference.from) };
                 // The first use that was spelled so may have named a base, where this one does not.
-                let is_base = |edge_type| matches!(edge_type, EdgeType::Inherits | EdgeType::Implements);
+                let is_base = EdgeType::is_base;
                 let differs = is_base(usage.edge_type) && !is_base(reference.edge_type);
                 let edge_type = if differs { EdgeType::References } else { usage.edge_type };
                 broken.push(self.at(&Use { edge_type, ..**usage }, user, reference.line));

@@ -120,6 +120,11 @@ impl Finder<'_> {
         readings.into_iter().flatten()
     }
 
+    /// The file on disk that `asked` names, whether or not it is indexed.
+    pub fn file_on_disk(&self, asked: &str) -> Option<String> {
+        self.readings(asked).find(|path| self.root.join(path).is_file())
+    }
+
     fn file(&self, asked: &str) -> Option<FileId> {
         self.readings(asked).find_map(|path| self.graph.by_path().get(&*path).copied())
     }

@@ -43,7 +43,7 @@ impl<'g> Search<'g> {
         if may_be_given && (is_found_by_framework || (is_unused && self.is_found_by_base(node))) {
             // A class can only be found once its module has run.
             let guard = runs_on_load(source).then(|| self.index(Vertex::Node(NodeRef::file(node.file))));
-            let is_base = |usage: &Use| matches!(usage.edge_type, EdgeType::Inherits | EdgeType::Implements);
+            let is_base = |usage: &Use| usage.edge_type.is_base();
             for usage in graph.uses(node, Outgoing).filter(is_base) {
                 self.add_step(index, Vertex::Node(usage.used), Step { tie: Tie::INJECTED, line: 0, guard });
             }

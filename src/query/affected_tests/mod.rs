@@ -22,11 +22,12 @@ use serde::{Deserialize, Serialize};
 use super::change::{Origin, examine};
 use super::items::{Item, Unknown};
 use super::source_text::IndexedFiles;
+use super::target::Finder;
 use super::{Response, Service};
 use crate::graph::{ChangedFiles, Clock, Snapshot};
 use crate::languages::test_conventions::{Invocation, TestRole, invocation};
+use crate::model::FileId;
 use crate::model::ua::Word;
-use crate::model::{FileId, path};
 use crate::params::{TestsParams, bound};
 use search::Search;
 use selection::Selection;
@@ -66,7 +67,7 @@ pub fn answer(service: &Service, params: &TestsParams) -> Result<(Clock, Respons
         let mut unindexed = origin.unindexed()?;
         // A file that we do not index can still be named, as `git diff --name-only` does.
         unknown.retain(|Unknown { target, .. }| {
-            let file = path::resolve(&params.start.cwd, target).filter(|file| root.join(file).is_file());
+            let file = Finder { graph, root, cwd: &params.start.cwd }.file_on_disk(target);
             unindexed.modified.extend(file.clone());
             file.is_none()
         });

@@ -10,10 +10,7 @@ use crate::model::{EdgeType, NodeRef, NodeType, SymbolKey};
 use crate::query::broken::Broken;
 use crate::query::comparison::{Change, Comparison};
 
-const BASES: Steps = Steps {
-    edges: |edge_type| matches!(edge_type, EdgeType::Inherits | EdgeType::Implements),
-    dispatch: false,
-};
+const BASES: Steps = Steps { edges: EdgeType::is_base, dispatch: false };
 
 /// Each is at the line where the type names that base, or else at the type's own.
 pub fn unmet(comparison: &Comparison, rejected: &[Rejected]) -> Vec<Broken> {

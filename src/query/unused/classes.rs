@@ -13,7 +13,7 @@ use crate::languages::unseen_uses::{
 };
 use crate::model::{EdgeType, NodeRef, NodeType};
 
-const BASES: Steps = Steps { edges: is_base_edge, dispatch: false };
+const BASES: Steps = Steps { edges: EdgeType::is_base, dispatch: false };
 
 pub struct Classes<'a> {
     graph: &'a Snapshot,
@@ -112,7 +112,7 @@ impl<'a> Classes<'a> {
     }
 
     fn own_base_count(&self, class: NodeRef) -> usize {
-        self.graph.uses(class, Outgoing).filter(|usage| is_base_edge(usage.edge_type)).count()
+        self.graph.uses(class, Outgoing).filter(|usage| usage.edge_type.is_base()).count()
     }
 
     /// The classes with all their ancestors, or going in all their heirs.
@@ -127,8 +127,4 @@ impl<'a> Classes<'a> {
         }
         relatives
     }
-}
-
-fn is_base_edge(edge_type: EdgeType) -> bool {
-    matches!(edge_type, EdgeType::Inherits | EdgeType::Implements)
 }
