@@ -40,9 +40,10 @@ const QUIET_PACK_FRACTION: u64 = 16;
 const MIN_REPACKED_BYTES: u64 = 32 << 10;
 /// A removed file counts as this much, since each start has to take it out of the indexes.
 const REMOVED_FILE_BYTES: u64 = 4 << 10;
-/// The disk may hold this many times the payload, plus the slack, before it is compacted.
-const MAX_BLOAT: u64 = 3;
-const SLACK_BYTES: u64 = 4 << 20;
+/// sled is compacted once it takes this many times its payload, plus the slack.
+const QUIET_BLOAT: f64 = 1.25;
+const BUSY_BLOAT: f64 = 3.0;
+const SLACK_BYTES: u64 = 1 << 20;
 
 pub enum Job {
     Commit(Box<Commit>),
@@ -91,11 +92,19 @@ pub struct Writer {
     /// The graph that is on disk, while it waits for a quiet moment to be packed.
     unpacked: Option<(Snapshot, Option<Arc<Mapping>>)>,
     resident_bytes: u64,
+    /// The size that the last compaction left, which sled must outgrow before another is of use.
+    compacted_bytes: u64,
 }
 
 impl Writer {
     pub fn new(shared: Arc<Shared>, on_disk: DiskState) -> Self {
-        Self { shared, resident_bytes: on_disk.inventory.payload_bytes(), on_disk, unpacked: None }
+        Self {
+            shared,
+            resident_bytes: on_disk.inventory.payload_bytes(),
+            on_disk,
+            unpacked: None,
+            compacted_bytes: 0,
+        }
     }
 
     pub fn run(mut self, jobs: &Receiver<Job>) -> Result<()> {
@@ -184,7 +193,7 @@ impl Writer {
         }
         self.update_cache(&cached, &files)?;
         // What the pack has taken over may be most of sled.
-        if is_packed { self.compact_if_bloated() } else { Ok(()) }
+        if is_packed { self.compact_if_bloated(BUSY_BLOAT) } else { Ok(()) }
     }
 
     /// The pack counts only once `writes`, which name it, are in sled.
@@ -201,7 +210,7 @@ impl Writer {
         self.with_disk(Disk::flush)?;
         pack.remove_others(&folder)?;
         (self.on_disk.pack_bytes, self.on_disk.changed_bytes) = (pack.length, 0);
-        self.on_disk.changed = FxHashMap::default();
+        (self.on_disk.changed, self.compacted_bytes) = (FxHashMap::default(), 0);
         if let Some(wake) = &self.shared.wake {
             let packed = pack.files(&mapping, rows)?;
             let untaken = self.shared.new_pack.lock().replace(NewPack { graph, packed, mapping });
@@ -264,7 +273,7 @@ impl Writer {
 
     /// Compacts a bloated store, and closes one that holds much in memory.
     fn tidy(&mut self, is_quiet: bool) -> Result<()> {
-        self.compact_if_bloated()?;
+        self.compact_if_bloated(if is_quiet { QUIET_BLOAT } else { BUSY_BLOAT })?;
         let quiet_limit = RESIDENT_BYTES.max(self.on_disk.inventory.payload_bytes() / RESIDENT_FRACTION);
         if self.resident_bytes > quiet_limit * if is_quiet { 1 } else { BUSY_FACTOR } {
             self.close(None)?;
@@ -272,14 +281,17 @@ impl Writer {
         Ok(())
     }
 
-    fn compact_if_bloated(&mut self) -> Result<()> {
+    fn compact_if_bloated(&mut self, factor: f64) -> Result<()> {
         let inventory = &self.on_disk.inventory;
-        if self.with_disk(|disk| Ok(disk.size()))? <= MAX_BLOAT * inventory.payload_bytes() + SLACK_BYTES {
+        let allowed =
+            ((factor * inventory.payload_bytes() as f64) as u64).max(self.compacted_bytes) + SLACK_BYTES;
+        if self.with_disk(|disk| Ok(disk.size()))? <= allowed {
             return Ok(());
         }
         let cached = inventory.cached().map(|content| key(records::CACHED_FACTS, &content.0));
         let keys = cached.chain([vec![records::SEAL]]);
         let copy = self.with_disk(|disk| disk.compacted(&records::SEALED, keys))?;
+        self.compacted_bytes = copy.size();
         self.close(Some(copy))
     }
 
