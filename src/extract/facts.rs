@@ -172,7 +172,8 @@ record! {
         encoded_problem: [u8],
         /// In source order, containers first.
         pub symbols: [Symbol],
-        symbols_by_key: [u32],
+        /// Each symbol's [`SymbolKey::half`] and index, sorted, so that a search reads few cache lines.
+        symbols_by_key: [[u32; 2]],
         text_ends: [u32],
         texts: str,
         /// Sorted by scope, then name.
@@ -269,9 +270,10 @@ impl Facts {
     }
 
     pub fn find_symbol(&self, key: SymbolKey) -> Option<SymbolId> {
-        let (symbols, by_key) = (self.symbols(), self.symbols_by_key());
-        let position = by_key.binary_search_by_key(&key, |&index| symbols[index as usize].key).ok()?;
-        Some(SymbolId::new(by_key[position] as usize))
+        let (by_key, half) = (self.symbols_by_key(), key.half());
+        let rest = &by_key[by_key.partition_point(|&[other, _]| other < half)..];
+        let alike = rest.iter().take_while(|&&[other, _]| other == half);
+        alike.map(|&[_, index]| SymbolId::new(index as usize)).find(|&id| self.symbol(id).key == key)
     }
 
     pub fn scope_key(&self, scope: Scope) -> SymbolKey {

@@ -49,6 +49,11 @@ impl SymbolKey {
         let hash = xxh3_64_with_seed(qualified_name.as_bytes(), node_type as u64);
         Self(hash & !Self::OWN_KIND | if node_type.is_in_ua() { 0 } else { Self::OWN_KIND })
     }
+
+    /// Enough of it to tell nearly all of a file's symbols apart.
+    pub fn half(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]

@@ -69,8 +69,9 @@ impl Builder<'_> {
             postcard::to_io(reference, &mut references).expect("numbers always encode");
         }
         let mut symbols: Vec<_> = self.symbols.into_values().collect();
-        let mut symbols_by_key: Vec<_> = (0..symbols.len() as u32).collect();
-        symbols_by_key.sort_unstable_by_key(|&index| symbols[index as usize].key);
+        let mut symbols_by_key: Vec<_> =
+            symbols.iter().zip(0..).map(|(symbol, index)| [symbol.key.half(), index]).collect();
+        symbols_by_key.sort_unstable();
         let text_of = |text: Text| &*self.texts[text.0 as usize];
         let fingerprints = fingerprint::assign(self.source, self.parts, &mut symbols, text_of);
         for Symbol { name, qualified_name, label, signature, summary, .. } in &mut symbols {
