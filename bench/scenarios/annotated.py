@@ -25,7 +25,8 @@ def with_annotations(trial: Trial) -> Figures:
         with daemon(trial) as running:
             folder.mkdir()
             (folder / "knowledge-graph.json").write_text(json.dumps(graph))
-            adoption = seconds(running.sync)
+            # Unlike a sync, this waits for an adoption that runs in the background.
+            adoption = seconds(lambda: running.client.call("index"))
 
             def save() -> float:
                 time.sleep(0.02)
