@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use git2::StatusOptions;
 
 use super::{Git, ObjectId};
-use crate::model::symmetric_difference;
+use crate::model::{path, symmetric_difference};
 use crate::system::files;
 
 /// The mode with which git records a submodule.
@@ -61,10 +61,7 @@ pub struct TrackedFiles<'a>(&'a [Box<str>]);
 
 impl TrackedFiles<'_> {
     pub fn below(self, folder: &str) -> Self {
-        if folder.is_empty() {
-            return self;
-        }
-        let prefix = format!("{folder}/");
+        let prefix = path::prefix(folder);
         let rest = &self.0[self.0.partition_point(|tracked| **tracked < *prefix)..];
         Self(&rest[..rest.partition_point(|tracked| tracked.starts_with(&prefix))])
     }
