@@ -3,6 +3,7 @@
 use parking_lot::MutexGuard;
 
 use super::handle::EngineHandle;
+use crate::index;
 use crate::store::Commit;
 use crate::system::fault;
 
@@ -14,11 +15,10 @@ impl EngineHandle {
     pub fn recluster(&self) {
         let mut engine = self.engine();
         for attempt in 0.. {
-            let mut indexer = engine.indexer().clone();
             let graph = self.contents().graph.clone();
-            let mut cluster = || {
+            let cluster = || {
                 fault::pause_at("recluster");
-                indexer.recluster(&graph)
+                index::recluster(&graph)
             };
             let delta = if attempt < UNLOCKED_ATTEMPTS {
                 MutexGuard::unlocked(&mut engine, cluster)
@@ -26,7 +26,7 @@ impl EngineHandle {
                 cluster()
             };
             if self.contents().graph.header.clock == graph.header.clock {
-                // Its copy may be of files that have since moved into a new pack.
+                // The indexer holds the sizes of the old batches.
                 engine.indexer = None;
                 engine.shared.contents.write().graph.apply(&delta);
                 let graph = Some(self.contents().graph.clone());

@@ -145,25 +145,6 @@ impl Indexer {
         Ok(())
     }
 
-    /// Clusters the whole graph anew. Only batch numbers change.
-    pub fn recluster(&mut self, graph: &Snapshot) -> Delta {
-        let entries = graph.in_path_order();
-        let files: Vec<_> = entries.iter().map(|(file, _)| *file).collect();
-        let imports =
-            entries.iter().flat_map(|(file, entry)| entry.imports().map(|imported| (*file, imported)));
-        let (algorithm, batches) = self.cluster(&files, imports);
-        let moved =
-            entries.into_iter().filter(|(file, entry)| entry.batch != batches[file]).map(|(file, entry)| {
-                (file, Some(Arc::new(FileEntry { batch: batches[&file], ..FileEntry::clone(entry) })))
-            });
-        Delta {
-            header: Header { algorithm, ..graph.header.clone() },
-            files: moved.collect(),
-            providers: graph.providers.clone(),
-            linked: 0,
-        }
-    }
-
     /// Enters the changes in the catalog. Gives the added or edited files, and the removed ones.
     fn catalogue(
         &mut self,
@@ -214,7 +195,10 @@ impl Indexer {
             imports.map(move |edge| (file, edge.target.file))
         });
         if graph.counts().files == 0 {
-            return self.cluster(files, imports);
+            let (algorithm, batches) =
+                cluster(files.iter().map(|&file| (file, &**self.catalog.source(file))), imports);
+            self.batch_sizes = batches.values().copied().collect();
+            return (algorithm, batches);
         }
         let mut batches: FxHashMap<_, _> =
             files.iter().filter_map(|&file| Some((file, graph.get(file)?.batch))).collect();
@@ -235,38 +219,6 @@ impl Indexer {
             batches.insert(file, batch);
         }
         (graph.header.algorithm, batches)
-    }
-
-    /// `files` is every file, in path order, and `imported` each importer with what it imports.
-    fn cluster(
-        &mut self,
-        files: &[FileId],
-        imported: impl Iterator<Item = (FileId, FileId)>,
-    ) -> (BatchAlgorithm, FxHashMap<FileId, u32>) {
-        let describe =
-            |&file| (file, &*self.catalog.source(file).path, self.catalog.source(file).class.category);
-        let files: Vec<_> = files.iter().map(describe).collect();
-        let mut imports = ImportGraph::with_capacity(files.len(), 0);
-        let nodes: FxHashMap<_, _> = files
-            .iter()
-            .filter(|file| file.2 == Category::Code)
-            .map(|file| (file.0, imports.add_node(file.0)))
-            .collect();
-        let pairs = imported
-            .filter_map(|(importer, imported)| Some((*nodes.get(&importer)?, *nodes.get(&imported)?)));
-        let mut pairs: Vec<_> = pairs.filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))).collect();
-        pairs.sort_unstable();
-        pairs.dedup();
-        for (a, b) in pairs {
-            imports.add_edge(a, b, ());
-        }
-        let (algorithm, planned) = batch::plan(&files, &imports);
-        let batches: FxHashMap<_, _> = (1..)
-            .zip(planned)
-            .flat_map(|(batch, files)| files.into_iter().map(move |file| (file, batch)))
-            .collect();
-        self.batch_sizes = batches.values().copied().collect();
-        (algorithm, batches)
     }
 
     /// Merges the fresh batches over what the graph holds once their files are stripped.
@@ -309,6 +261,52 @@ impl Indexer {
             members.into_par_iter().flat_map_iter(|(_, members)| merge_one(members)).collect()
         }
     }
+}
+
+/// Clusters the whole graph anew. Only batch numbers change.
+pub fn recluster(graph: &Snapshot) -> Delta {
+    let entries = graph.in_path_order();
+    let files = entries.iter().map(|(file, entry)| (*file, &*entry.source));
+    let imports = entries.iter().flat_map(|(file, entry)| entry.imports().map(|imported| (*file, imported)));
+    let (algorithm, batches) = cluster(files, imports);
+    let moved =
+        entries.into_iter().filter(|(file, entry)| entry.batch != batches[file]).map(|(file, entry)| {
+            (file, Some(Arc::new(FileEntry { batch: batches[&file], ..FileEntry::clone(entry) })))
+        });
+    Delta {
+        header: Header { algorithm, ..graph.header.clone() },
+        files: moved.collect(),
+        providers: graph.providers.clone(),
+        linked: 0,
+    }
+}
+
+/// `files` is every file, in path order, and `imported` each importer with what it imports.
+fn cluster<'a>(
+    files: impl Iterator<Item = (FileId, &'a Source)>,
+    imported: impl Iterator<Item = (FileId, FileId)>,
+) -> (BatchAlgorithm, FxHashMap<FileId, u32>) {
+    let files: Vec<_> = files.map(|(file, source)| (file, &*source.path, source.class.category)).collect();
+    let mut imports = ImportGraph::with_capacity(files.len(), 0);
+    let nodes: FxHashMap<_, _> = files
+        .iter()
+        .filter(|file| file.2 == Category::Code)
+        .map(|file| (file.0, imports.add_node(file.0)))
+        .collect();
+    let pairs =
+        imported.filter_map(|(importer, imported)| Some((*nodes.get(&importer)?, *nodes.get(&imported)?)));
+    let mut pairs: Vec<_> = pairs.filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    for (a, b) in pairs {
+        imports.add_edge(a, b, ());
+    }
+    let (algorithm, planned) = batch::plan(&files, &imports);
+    let batches: FxHashMap<_, _> = (1..)
+        .zip(planned)
+        .flat_map(|(batch, files)| files.into_iter().map(move |file| (file, batch)))
+        .collect();
+    (algorithm, batches)
 }
 
 /// The batches of nearby files in the same folder, code for code and the rest for the rest.

@@ -6,4 +6,4 @@ mod indexer;
 pub mod merge;
 
 pub use content::{Content, read_source};
-pub use indexer::Indexer;
+pub use indexer::{Indexer, recluster};
